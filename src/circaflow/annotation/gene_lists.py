@@ -1,14 +1,12 @@
 """Gene lists and GMT files, as people save them."""
 
-import logging
 import re
 from pathlib import Path
 
 from circaflow.errors import InputError, listing
+from circaflow.notes import note
 from circaflow.tables import find_column
 from circaflow.tables.layout import Row, numbered_rows
-
-logger = logging.getLogger(__name__)
 
 _GENE_TITLES = (
     *("gene", "genes", "symbol", "symbols", "gene_symbol", "gene_symbols", "gene_name", "gene_id"),
@@ -100,5 +98,5 @@ def read_gmt(path: str | Path) -> dict[str, list[str]]:
         if not name or sets.setdefault(name, genes) != genes:
             raise InputError(f"{path}, line {line}: the set needs a name of its own, not {name!r}.")
     if dates := sorted(filter(_DATE.fullmatch, members)):
-        logger.warning("%s: %s look like symbols turned into dates.", path, listing(dates))
+        note(f"{path}: {listing(dates)} look like symbols that a spreadsheet turned into dates.")
     return sets

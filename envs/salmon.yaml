@@ -1,0 +1,7 @@
+# With no Python in this environment, Snakemake runs the rule's script with its own.
+channels:
+  - conda-forge
+  - bioconda
+  - nodefaults
+dependencies:
+  - salmon =1.10.1

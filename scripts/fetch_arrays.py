@@ -1,0 +1,7 @@
+from circaflow.sources.catalogue import Plan
+from circaflow.sources.download import CACHE, configured_client
+from circaflow.sources.inputs import fetch_inputs
+from circaflow.workflow.job import job
+
+with job(snakemake), configured_client(snakemake.config) as client:
+    fetch_inputs(Plan.from_fields(snakemake.params.plan), snakemake.params.settings, client, CACHE)

@@ -1,0 +1,17 @@
+from circaflow.notes import collected_notes
+from circaflow.sources.catalogue import Plan
+from circaflow.sources.download import CACHE, configured_client
+from circaflow.sources.inputs import fetch_inputs
+from circaflow.sources.measure import measure, measure_salmon
+from circaflow.study import save_measurements
+from circaflow.workflow.job import job
+
+with job(snakemake), configured_client(snakemake.config) as client:
+    plan, settings = Plan.from_fields(snakemake.params.plan), snakemake.params.settings
+    with collected_notes() as notes:
+        if folders := snakemake.params.folders:
+            measured = measure_salmon(plan, folders, dict(snakemake.input.items()), settings)
+        else:
+            measured = measure(plan, fetch_inputs(plan, settings, client, CACHE), settings)
+    measured.record["notes"] = notes
+    save_measurements(measured, snakemake.output.measurements)

@@ -1,0 +1,1 @@
+"""Raw Affymetrix arrays: CEL and CDF files, and RMA."""

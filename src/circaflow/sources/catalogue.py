@@ -1,0 +1,117 @@
+"""The files behind each sample of a source, and the plan for turning some into measurements.
+
+Each sample's download job needs these, so this module imports nothing heavy.
+"""
+
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from circaflow.errors import InputError
+
+FORMAT_VERSION = 1
+
+Assay = Literal["sequencing", "array", "salmon"]
+Route = Literal["reads", "salmon", "cel", "series_matrix", "supplementary", "ncbi_counts"]
+
+
+@dataclass
+class DataFile:
+    """A link from an archive's metadata, or a local path."""
+
+    location: str
+    size: int | None = None
+    md5: str | None = None
+
+
+@dataclass
+class Sample:
+    """One sample's data.
+
+    `runs` holds one or two FASTQ files for each sequencing run, or else one CEL file or salmon
+    folder. `problem` says why there are none; it matters only if the sample is selected.
+    """
+
+    assay: Assay
+    runs: list[list[DataFile]] = field(default_factory=list)
+    problem: str = ""
+    organism: str = ""
+    platform: str = ""
+    strategy: str = ""
+    series_matrix: str = ""
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "Sample":
+        """Undo `dataclasses.asdict`."""
+        runs = [[DataFile(**file) for file in run] for run in fields["runs"]]
+        return cls(**{**fields, "runs": runs})
+
+    @property
+    def files(self) -> list[DataFile]:
+        """The files of all its runs."""
+        return [file for run in self.runs for file in run]
+
+    @property
+    def size(self) -> int:
+        """The size of its files in bytes, as far as it is known."""
+        return sum(file.size or 0 for file in self.files)
+
+    def downloaded_runs(self, folder: Path) -> list[list[Path]]:
+        """Return where its FASTQ files go in `folder`. No remote name is used as a path."""
+        return [
+            [folder / f"run{number}_{mate}.fastq.gz" for mate in range(1, len(run) + 1)]
+            for number, run in enumerate(self.runs, start=1)
+        ]
+
+
+@dataclass
+class Catalogue:
+    """All samples of an accession or a local sheet, and links to the study's other files."""
+
+    samples: dict[str, Sample]
+    accession: str = ""
+    supplementary: dict[str, str] = field(default_factory=dict)
+
+
+@dataclass
+class Plan:
+    """The selected samples, and the route from their files to measurements.
+
+    `matrix` links to a supplementary matrix. `aliases` holds, for each field of the sheet that
+    tells the samples apart, the names under which they may appear in that matrix.
+    """
+
+    samples: dict[str, Sample]
+    accession: str
+    route: Route
+    species: str = ""
+    platform: str = ""
+    matrix: str = ""
+    aliases: dict[str, list[str]] = field(default_factory=dict)
+
+    @classmethod
+    def from_fields(cls, fields: Mapping[str, Any]) -> "Plan":
+        """Undo `dataclasses.asdict`."""
+        return cls(**_with_samples(fields))
+
+
+def save_catalogue(catalogue: Catalogue, path: str | Path) -> None:
+    """Write a catalogue as versioned JSON."""
+    from circaflow.tables import write_json
+
+    write_json({"version": FORMAT_VERSION, **asdict(catalogue)}, path)
+
+
+def load_catalogue(path: str | Path) -> Catalogue:
+    """Read what `save_catalogue` wrote."""
+    stored = json.loads(Path(path).read_bytes())
+    if stored.pop("version", None) != FORMAT_VERSION:
+        raise InputError(f"{path} is from another version of circaflow. Delete it and run again.")
+    return Catalogue(**_with_samples(stored))
+
+
+def _with_samples(fields: Mapping[str, Any]) -> dict[str, Any]:
+    samples = {name: Sample.from_fields(sample) for name, sample in fields["samples"].items()}
+    return {**fields, "samples": samples}

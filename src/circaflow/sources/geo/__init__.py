@@ -1,0 +1,1 @@
+"""The Gene Expression Omnibus: series matrices, platform tables, and where they are."""

@@ -1,0 +1,128 @@
+"""Fetching the files that a plan needs. Cached files cost nothing, so any step may ask again."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from circaflow.errors import InputError
+from circaflow.progress import progress
+from circaflow.sources.affymetrix.cel import read_cel
+from circaflow.sources.affymetrix.chips import Chip, find_chip
+from circaflow.sources.catalogue import Plan
+from circaflow.sources.download import Client, NotFoundError, RemoteFile
+from circaflow.sources.files import open_bytes, safe_name
+from circaflow.sources.geo import series
+from circaflow.sources.references import fetch_gene_info
+
+# Brainarray names a probe set after its gene, and a vendor's `1415670_at` looks just the same.
+_GENE_LEVEL_CDF = re.compile(r"ENTREZG|ENSG", re.IGNORECASE)
+
+
+@dataclass
+class Inputs:
+    """Local paths of a plan's arrays or matrices, and of what gives their rows a gene."""
+
+    cel_files: dict[str, Path] = field(default_factory=dict)
+    cdf: Path | None = None
+    cdf_names_genes: bool = False
+    matrix: Path | None = None
+    platform_table: Path | None = None
+    gene_info: Path | None = None
+
+
+def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache: Path) -> Inputs:
+    """Download what a study of arrays or of processed values needs, unless it is cached."""
+    inputs, species, platform = Inputs(), plan.species, plan.platform
+    archive = "geo" if plan.accession.startswith("GSE") else "arrayexpress"
+    folder = cache / archive / plan.accession
+    if plan.route == "cel":
+        # One array is enough to find that there is no CDF, before all the others are fetched.
+        chip_type = read_cel(_cel_file(plan, next(iter(plan.samples)), client, folder)).chip
+        chip = find_chip(chip_type)
+        inputs.cdf = _cdf(settings.get("cdf"), chip, chip_type, client, cache / "cdf")
+        with open_bytes(inputs.cdf) as stream:
+            label = inputs.cdf.name + stream.read(256).decode(errors="replace")
+        inputs.cdf_names_genes = bool(_GENE_LEVEL_CDF.search(label))
+        for name in progress(plan.samples, "Fetching arrays"):
+            inputs.cel_files[name] = _cel_file(plan, name, client, folder)
+        if chip:
+            species = species or chip.species
+            platform = platform if platform.startswith("GPL") else chip.platforms[0]
+    else:
+        inputs.matrix = _matrix(plan, client, folder)
+
+    if chip := find_chip(platform):
+        platform = chip.platforms[0]
+    table = settings.get("platform_table") or (platform if platform.startswith("GPL") else None)
+    if table and not inputs.cdf_names_genes:
+        inputs.platform_table = _platform_table(table, client, cache / "geo")
+    elif not settings.get("genes") and (inputs.matrix or inputs.cdf_names_genes):
+        inputs.gene_info = fetch_gene_info(client, species, cache)
+    return inputs
+
+
+def _file_name(link: str) -> str:
+    return safe_name(unquote(urlsplit(link).path.rpartition("/")[2]))
+
+
+def _cel_file(plan: Plan, sample: str, client: Client, folder: Path) -> Path:
+    (file,) = plan.samples[sample].files
+    if not plan.accession:
+        return Path(file.location)
+    remote = RemoteFile(client.archives.resolve(file.location), file.size)
+    return client.download(remote, folder / _file_name(file.location))
+
+
+def _cdf(
+    given: str | None, chip: Chip | None, chip_type: str, client: Client, folder: Path
+) -> Path:
+    if given and not re.match("https?://", given):
+        return Path(given)
+    if given:
+        return client.download(RemoteFile(given), folder / safe_name(given) / _file_name(given))
+    remedy = "Set `cdf` to a CDF file or its URL, or, for an accession, `values: processed`."
+    if chip is None:
+        raise InputError(f"No Brainarray CDF is known for the chip type {chip_type!r}. {remedy}")
+    paths = chip.brainarray_paths()
+    remotes = [RemoteFile(client.archives.url("brainarray", path)) for path in paths]
+    try:
+        return _first_found(remotes, client, folder / _file_name(paths[0]))
+    except InputError as error:
+        raise InputError(f"Brainarray's CDF could not be fetched. {error} {remedy}") from error
+
+
+def _matrix(plan: Plan, client: Client, folder: Path) -> Path:
+    if plan.route == "series_matrix":
+        name = next(iter(plan.samples.values())).series_matrix
+        remote = series.series_matrix_file(client.archives, plan.accession, name)
+        return client.download(remote, folder / name)
+    if plan.route == "supplementary":
+        remote = RemoteFile(client.archives.resolve(plan.matrix))
+        return client.download(remote, folder / _file_name(plan.matrix))
+    remote = series.ncbi_counts_file(client.archives, plan.accession)
+    try:
+        return client.download(remote, folder / "ncbi_counts.tsv.gz")
+    except NotFoundError as error:
+        raise InputError(
+            f"NCBI has not computed counts for {plan.accession}. Use `values: raw`, or name a "
+            "`supplementary_file`."
+        ) from error
+
+
+def _platform_table(table: str, client: Client, folder: Path) -> Path:
+    if not re.fullmatch(r"GPL[0-9]+", table):
+        return Path(table)
+    remotes = series.platform_files(client.archives, table)
+    return _first_found(remotes, client, folder / f"{table}.soft")
+
+
+def _first_found(remotes: Sequence[RemoteFile], client: Client, destination: Path) -> Path:
+    for remote in remotes[:-1]:
+        try:
+            return client.download(remote, destination)
+        except NotFoundError:
+            continue
+    return client.download(remotes[-1], destination)

@@ -1,0 +1,141 @@
+"""From arrays, an archive's processed values or salmon's output to measurements of genes."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from circaflow.annotation import read_gene_info, strip_version
+from circaflow.errors import InputError, listing
+from circaflow.sources.affymetrix.cdf import read_cdf
+from circaflow.sources.affymetrix.rma import rma
+from circaflow.sources.catalogue import Plan
+from circaflow.sources.gene_abundance import import_salmon
+from circaflow.sources.geo.platform import read_platform
+from circaflow.sources.geo.series_matrix import read_series_values
+from circaflow.sources.inputs import Inputs
+from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
+from circaflow.sources.probes import collapse_probes, normalize, to_log2
+from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
+from circaflow.study import Measurements, read_measurements
+from circaflow.tables.layout import column_key
+
+
+def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurements:
+    """Return gene-level values, with a record of where they came from and what was done.
+
+    Parameters
+    ----------
+    plan, inputs
+        The selected samples and their files, from `plan_study` and `fetch_inputs`.
+    settings
+        The study's `scale` and `normalize`, where given.
+    """
+    record: dict[str, Any] = {"accession": plan.accession, "platform": plan.platform}
+    symbols: pd.Series | str = ""
+    scale = "counts" if plan.route == "ncbi_counts" else settings.get("scale")
+    if inputs.cdf:
+        values, scale = _raw_arrays(inputs.cel_files, inputs.cdf, inputs.cdf_names_genes), "log2"
+        record |= {"values": "raw", "method": "RMA", "cdf": inputs.cdf.name}
+    else:
+        assert inputs.matrix
+        record |= {"values": "processed", "method": plan.route, "file": inputs.matrix.name}
+        if plan.route == "series_matrix":
+            values = read_series_values(inputs.matrix, list(plan.samples))
+        else:
+            values, symbols = _archive_matrix(inputs.matrix, plan, str(scale), settings)
+        if next(iter(plan.samples.values())).assay == "array":
+            values, logged = to_log2(values, scale)
+            values, normalized = normalize(values, settings.get("normalize", "auto"))
+            scale, record = "log2", record | logged | normalized
+
+    if inputs.platform_table:
+        values, genes, dropped = collapse_probes(values, read_platform(inputs.platform_table))
+        record |= dropped
+    else:
+        genes = pd.DataFrame({"symbol": symbols}, index=values.index)
+        if inputs.gene_info and not genes["symbol"].any():
+            known = read_gene_info(inputs.gene_info)["symbol"]
+            genes["symbol"] = genes.index.map(strip_version).map(known).fillna("")
+    return Measurements(values, str(scale), genes, record=record)
+
+
+def measure_salmon(
+    plan: Plan, folders: Mapping[str, str], files: Mapping[str, Any], settings: Mapping[str, Any]
+) -> Measurements:
+    """Return genes' TPM and counts, unless a sample failed.
+
+    `files` names the table of mapping `rates`, and `transcript_genes` or a `transcriptome`.
+    """
+    rates = mapping_table(folders, settings["min_mapping_rate"])
+    refuse_failed_samples(rates, files["rates"])
+    reference = files.get("transcript_genes") or files["transcriptome"]
+    read = read_transcript_genes if "transcript_genes" in files else genes_from_fasta
+    measured = import_salmon(folders, read(reference))
+    measured.record.update(
+        accession=plan.accession,
+        transcriptome=str(reference),
+        salmon_version=", ".join(sorted(set(rates["salmon_version"]) - {""})),
+        mapping_rates=rates.set_index("sample")["mapping_rate"].dropna().round(4).to_dict(),
+    )
+    return measured
+
+
+def _raw_arrays(cel_files: Mapping[str, Path], cdf: Path, names_genes: bool) -> pd.DataFrame:
+    values = rma(cel_files, read_cdf(cdf)).rename_axis("gene")
+    if names_genes:
+        # Control probe sets help to normalise, but are no genes.
+        values = values[~values.index.str.startswith("AFFX")]
+        values.index = values.index.str.removesuffix("_at")
+    return values
+
+
+def _archive_matrix(
+    path: Path, plan: Plan, scale: str, settings: Mapping[str, Any]
+) -> tuple[pd.DataFrame, pd.Series]:
+    duplicates = settings.get("duplicate_genes", "error")
+    matrix = read_measurements(path, scale, duplicate_genes=duplicates)
+    assert matrix.genes is not None
+    columns = _match_columns(list(matrix.values.columns), plan, path)
+    return matrix.values[columns].set_axis(list(plan.samples), axis=1), matrix.genes["symbol"]
+
+
+def _match_columns(columns: list[str], plan: Plan, path: Path) -> list[str]:
+    """Return each selected sample's column in an archive's matrix.
+
+    A column is the sample's if its name holds the sample's GEO accession, or equals one of the
+    sample's fields but for case and punctuation. One field must serve for all samples.
+    """
+    by_key: dict[str, list[str]] = {}
+    for column in columns:
+        for key in {column_key(column), *re.findall(r"gsm\d+", column.lower())}:
+            by_key.setdefault(key, []).append(column)
+    found = {}
+    for field, names in (plan.aliases or {"sample": list(plan.samples)}).items():
+        matches = [[n] if n in columns else by_key.get(column_key(n), []) for n in names]
+        found[field] = [match[0] if len(match) == 1 else None for match in matches]
+    complete = {
+        field: [column for column in matches if column]
+        for field, matches in found.items()
+        if len(set(matches) - {None}) == len(plan.samples)
+    }
+    if "sample" in complete or len(set(map(tuple, complete.values()))) == 1:
+        return next(iter(complete.values()))
+    if complete:
+        raise InputError(
+            f"The fields {listing(complete)} all name columns of {path}, but disagree on which "
+            "is whose. Download the matrix and give it as `expression`."
+        )
+    best = min(found.values(), key=lambda matches: matches.count(None))
+    missing = [name for name, column in zip(plan.samples, best, strict=True) if not column]
+    remedy = (
+        "NCBI omits samples that fail its quality checks; leave them out with `select`."
+        if plan.route == "ncbi_counts"
+        else "Leave them out, or add a column with these names to the study's `samples` sheet."
+    )
+    raise InputError(
+        f"{path} has no column for {listing(missing or plan.samples)}; its columns are "
+        f"{listing(columns)}. {remedy}"
+    )

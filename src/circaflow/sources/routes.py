@@ -1,0 +1,136 @@
+"""Choosing the route from the selected samples' files to measurements."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from circaflow.annotation import species_name
+from circaflow.errors import InputError, listing, suggestion
+from circaflow.sources.affymetrix.chips import find_chip
+from circaflow.sources.catalogue import Catalogue, Plan, Route, Sample
+
+_RNA_STRATEGIES = {"", "rna-seq", "ssrna-seq", "fl-cdna", "ncrna-seq", "other"}
+
+
+def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: Mapping[str, Any]) -> Plan:
+    """Check that the selected samples belong together, and decide how to measure them.
+
+    Parameters
+    ----------
+    catalogue
+        All samples of the source.
+    sheet
+        The selected samples' fields, indexed by sample.
+    settings
+        The study's `values`, `supplementary_file`, `scale`, `species` and `cdf`, where given,
+        and its `transcriptome` and `transcript_genes`.
+    """
+    if unknown := [name for name in sheet.index if name not in catalogue.samples]:
+        raise InputError(
+            f"The sample sheet lists {listing(unknown)}, which the source does not have. Its "
+            f"samples are {listing(catalogue.samples)}."
+        )
+    samples = {name: catalogue.samples[name] for name in sheet.index}
+    is_array = _shared(samples, "assay", "platform") == "array"
+    strategy = _shared(samples, "strategy", "library_strategy")
+    if strategy.lower() not in _RNA_STRATEGIES:
+        raise InputError(f"The selected samples are {strategy}, which does not measure expression.")
+    species = species_name(settings.get("species") or _shared(samples, "organism", "organism"))
+    platform = _shared(samples, "platform", "platform") if is_array else ""
+    route = _choose_route(catalogue.accession, samples, platform, settings)
+    plan = Plan(samples, catalogue.accession, route, species, platform)
+
+    if route in ("reads", "salmon", "cel"):
+        _check_raw_files(plan, settings)
+    if route == "supplementary":
+        plan.matrix = _supplementary_link(catalogue, settings)
+        fields = sheet.astype(str)
+        plan.aliases = {"sample": list(samples)} | {
+            name: list(column) for name, column in fields.items() if column.is_unique
+        }
+    if route == "ncbi_counts" and (
+        is_array or species != "homo_sapiens" or not plan.accession.startswith("GSE")
+    ):
+        raise InputError(
+            "NCBI publishes counts only for GEO series of human RNA-seq. Remove `values: "
+            "ncbi_counts`, or name a `supplementary_file`."
+        )
+    return plan
+
+
+def _shared(samples: dict[str, Sample], attribute: str, column: str) -> str:
+    """Return the value that all samples have, or ask for a selection."""
+    counts = Counter(getattr(sample, attribute) for sample in samples.values())
+    if len(counts) > 1:
+        found = ", ".join(f"{value or 'none'} ({count})" for value, count in counts.items())
+        raise InputError(
+            f"The selected samples differ in {attribute}: {found}. Make each kind a study of its "
+            f"own, with `select: {{{column}: ...}}`."
+        )
+    return next(iter(counts))
+
+
+def _choose_route(
+    accession: str, samples: dict[str, Sample], platform: str, settings: Mapping[str, Any]
+) -> Route:
+    assay = next(iter(samples.values())).assay
+    raw: dict[str, Route] = {"sequencing": "reads", "salmon": "salmon", "array": "cel"}
+    values = settings.get("values", "auto")
+    if not accession:
+        if values not in ("auto", "raw") or settings.get("supplementary_file"):
+            raise InputError("`values` and `supplementary_file` need an `accession`. Remove them.")
+        return raw[assay]
+    if settings.get("supplementary_file"):
+        if values not in ("auto", "processed"):
+            raise InputError(f"`supplementary_file` and `values: {values}` conflict. Keep one.")
+        return "supplementary"
+    if values == "ncbi_counts":
+        return "ncbi_counts"
+    processed: Route = (
+        "series_matrix" if assay == "array" and accession.startswith("GSE") else "supplementary"
+    )
+    if values == "auto" and assay == "array" and not settings.get("cdf"):
+        has_cels = all(sample.runs for sample in samples.values())
+        usable = has_cels and (find_chip(platform) or processed == "supplementary")
+        return "cel" if usable else processed
+    return processed if values == "processed" else raw[assay]
+
+
+def _check_raw_files(plan: Plan, settings: Mapping[str, Any]) -> None:
+    problems = []
+    for name, sample in plan.samples.items():
+        if sample.problem:
+            problems.append(f"{name}: {sample.problem}")
+        elif len({len(run) for run in sample.runs}) > 1:
+            problems.append(f"{name}: it has both single-end and paired runs")
+    if problems:
+        raise InputError(
+            f"The raw data of {len(problems)} selected samples cannot be used "
+            f"({'; '.join(problems[:5])}). Leave them out with `select`"
+            + (", or use processed `values`." if plan.accession else ", or mend them.")
+        )
+    needs_genes = plan.route == "salmon" and not settings.get("transcript_genes")
+    needs_reference = plan.route == "reads" or needs_genes
+    if needs_reference and not (plan.species or settings.get("transcriptome")):
+        raise InputError(
+            "The study needs a `species`, such as mus_musculus, or a FASTA file as `transcriptome`."
+        )
+
+
+def _supplementary_link(catalogue: Catalogue, settings: Mapping[str, Any]) -> str:
+    offered = [name for name in catalogue.supplementary if not name.endswith("_RAW.tar")]
+    name = settings.get("supplementary_file")
+    if not offered:
+        raise InputError(f"{catalogue.accession} has no processed matrix. Use `values: raw`.")
+    if not name:
+        raise InputError(
+            f"Name the processed matrix as `supplementary_file`, and state its `scale`. "
+            f"{catalogue.accession} has {listing(offered, most=30)}."
+        )
+    if name not in offered:
+        raise InputError(f"{catalogue.accession} has no file {name!r}. {suggestion(name, offered)}")
+    if not settings.get("scale"):
+        raise InputError(f"State the `scale` of {name}: log2, linear, tpm or counts.")
+    return catalogue.supplementary[name]

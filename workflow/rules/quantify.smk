@@ -1,0 +1,119 @@
+"""From reads to salmon's estimates."""
+
+from circaflow.sources.jobs import ENSEMBL_FASTA, INDEX, QUANTIFIED, READS
+
+# A sample holds one of these places from the start of its download to the end of salmon, which
+# has priority and so takes over the place. `temp` alone would let all downloads pile up.
+if "samples_on_disk" not in workflow.global_resources:
+    workflow.register_resource("samples_on_disk", project.config["downloads"]["samples_on_disk"])
+
+
+def per_read_gb(base, each):
+    """A resource that grows with the size of a sample's FASTQ files, and on a retry."""
+
+    def resource(wildcards, input, attempt):
+        size = sources.sample(wildcards).size / 1e9
+        return scaled(base + each * size)(wildcards, input, attempt)
+
+    return resource
+
+
+rule fetch_transcriptome:
+    output:
+        fasta=ENSEMBL_FASTA,
+    log:
+        "logs/transcriptomes/{species}-{release}.fetch.log",
+    wildcard_constraints:
+        species="[a-z0-9_]+",
+        release="[0-9]+",
+    localrule: ON_LOGIN_NODE
+    conda:
+        PYTHON_ENV
+    resources:
+        mem_mb=scaled(500),
+        runtime=scaled(60),
+    script:
+        "../../scripts/fetch_transcriptome.py"
+
+
+rule salmon_index:
+    input:
+        fasta=sources.indexed_fasta,
+    output:
+        index=directory(INDEX),
+    log:
+        "logs/transcriptomes/{reference}.index.log",
+    conda:
+        "../../envs/salmon.yaml"
+    threads: 8
+    resources:
+        mem_mb=scaled(2000, 60),
+        runtime=scaled(20, 0.5),
+    script:
+        "../../scripts/salmon_index.py"
+
+
+rule fetch_reads:
+    input:
+        # Reads would otherwise pile up while the index is built.
+        index=lambda wildcards: ancient(sources.index(wildcards)),
+    output:
+        folder=temp(directory(READS)),
+    log:
+        "logs/{study}/fetch_reads/{sample}.log",
+    wildcard_constraints:
+        sample="[^/]+",
+    localrule: ON_LOGIN_NODE
+    conda:
+        PYTHON_ENV
+    resources:
+        samples_on_disk=1,
+        # Under a memory limit, downloads must not run ahead of a salmon that has to wait.
+        mem_mb=per_read_gb(4000, 100) if ON_LOGIN_NODE else scaled(500),
+        runtime=per_read_gb(30, 20),
+    params:
+        sample=sources.sample_fields,
+    script:
+        "../../scripts/fetch_reads.py"
+
+
+rule quantify_sample:
+    input:
+        index=sources.index,
+        reads=sources.reads,
+    output:
+        folder=directory(QUANTIFIED),
+    log:
+        "logs/{study}/quantify_sample/{sample}.log",
+    wildcard_constraints:
+        sample="[^/]+",
+    priority: 10
+    conda:
+        "../../envs/salmon.yaml"
+    # Only on one thread is salmon repeatable; samples run side by side instead.
+    threads: 1
+    resources:
+        samples_on_disk=lambda wildcards: int("accession" in project.studies[wildcards.study]),
+        mem_mb=per_read_gb(4000, 100),
+        runtime=per_read_gb(20, 30),
+    params:
+        runs=sources.runs,
+    script:
+        "../../scripts/quantify_sample.py"
+
+
+rule mapping_rates:
+    input:
+        planned(sources.salmon_outputs),
+    output:
+        table="results/{study}/mapping.tsv",
+    log:
+        "logs/{study}/mapping_rates.log",
+    localrule: True
+    conda:
+        PYTHON_ENV
+    params:
+        folders=sources.salmon_folders,
+        settings=project.pick("min_mapping_rate"),
+    script:
+        "../../scripts/mapping_rates.py"
