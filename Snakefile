@@ -1,0 +1,18 @@
+"""circaflow: from expression data to rhythms. config/README.md describes the settings."""
+
+from snakemake.utils import min_version
+
+min_version("9.27")
+
+
+include: "workflow/rules/common.smk"
+include: "workflow/rules/prepare.smk"
+include: "workflow/rules/rhythm.smk"
+
+
+rule all:
+    input:
+        [partial(study_results, study) for study in project.studies],
+        OTHER_RESULTS,
+    localrule: True
+    default_target: True

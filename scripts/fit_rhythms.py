@@ -1,0 +1,11 @@
+from circaflow.rhythm.fitting import fit_rhythms, save_fit
+from circaflow.rhythm.settings import ModelSettings
+from circaflow.study import load_study
+from circaflow.workflow.job import job
+
+with job(snakemake):
+    settings = snakemake.params.settings
+    study = load_study(snakemake.input.study, counts=settings["voom"])
+    counts = study.require_counts() if settings["voom"] else None
+    fit = fit_rhythms(study.expression, study.samples, ModelSettings.from_config(settings), counts)
+    save_fit(fit, snakemake.output.fit)

@@ -1,0 +1,1 @@
+"""Rhythms in samples of known time, and how they differ between conditions."""

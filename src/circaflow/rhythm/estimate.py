@@ -1,0 +1,52 @@
+"""Estimates whose uncertainty may come from several sources."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from circaflow.stats.empirical_bayes import quadratic_form
+from circaflow.stats.variance_prior import f_tail
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """Genes by contrasts, with a covariance of `variance` times `unscaled`, on `df`."""
+
+    value: np.ndarray
+    variance: np.ndarray
+    unscaled: np.ndarray  # one matrix for all genes, or one for each
+    df: np.ndarray
+
+    def with_error(
+        self, variance: np.ndarray, unscaled: np.ndarray, df: np.ndarray | float
+    ) -> Self:
+        """Add an independent error, and combine degrees of freedom (Satterthwaite 1946)."""
+        own = self.variance[:, None, None] * self.unscaled
+        added = variance[:, None, None] * unscaled
+        share = np.einsum("gii->g", added) / np.einsum("gii->g", own + added)
+        combined = 1 / ((1 - share) ** 2 / self.df + share**2 / df)
+        known = np.isfinite(share)
+        return replace(
+            self,
+            variance=np.where(known, 1.0, np.nan),
+            unscaled=np.where(known[:, None, None], own + added, np.eye(own.shape[1])),
+            df=np.minimum(combined, self.df),
+        )
+
+    @cached_property
+    def f(self) -> np.ndarray:
+        return quadratic_form(self.value, self.unscaled) / (self.value.shape[1] * self.variance)
+
+    @cached_property
+    def p(self) -> np.ndarray:
+        return f_tail(self.f, self.value.shape[1], self.df)
+
+    def standard_error(self, gradient: np.ndarray) -> np.ndarray:
+        """The error of each gene's own combination of the contrasts."""
+        if len(self.unscaled) == 1:
+            turned = gradient @ self.unscaled[0]
+        else:
+            turned = np.einsum("gi,gij->gj", gradient, self.unscaled)
+        return np.sqrt(self.variance * np.maximum(np.einsum("gi,gi->g", turned, gradient), 0))

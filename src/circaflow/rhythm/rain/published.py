@@ -1,0 +1,125 @@
+"""RAIN as R's package computes it, with the approximations that make its p-values too small."""
+
+import math
+from functools import lru_cache, reduce
+
+import numpy as np
+
+from circaflow.errors import InputError
+from circaflow.progress import blocks
+from circaflow.rhythm.rain.umbrellas import MOST_POSITIONS, Umbrellas, sampling_step
+
+MOST_SAMPLES = 300
+
+Sizes = tuple[int, ...]
+
+
+def published_rain(values: np.ndarray, time: np.ndarray, period: float) -> np.ndarray:
+    """Return rows of p-values, peak times, and hours from peak to trough."""
+    step = sampling_step(time)
+    steps = round(period / step, 9)
+    if steps > 2 * MOST_POSITIONS or len(time) > MOST_SAMPLES:
+        raise InputError(
+            f"The published RAIN takes up to {MOST_SAMPLES} samples at up to {2 * MOST_POSITIONS} "
+            f"evenly spaced times a period; these are {len(time)} samples on a grid of "
+            f"{step * 60:g} min. Use the calibrated RAIN or the linear model."
+        )
+    index = np.rint((time - time.min()) / step).astype(int)
+    # Where the step does not divide the period, R tries the whole numbers on either side.
+    counts = range(max(math.floor(steps), 1), math.ceil(steps) + 1)
+    foldings = [Umbrellas(index % count, count) for count in counts]
+    shapes = np.concatenate([folding.shapes for folding in foldings])
+
+    tails = _TailTable()
+    p, best = np.empty(len(values)), np.empty(len(values), int)
+    for rows in blocks(len(values), len(shapes) + counts[-1] * len(time), "RAIN"):
+        each = np.hstack([tails.p_values(folding, values[rows]) for folding in foldings])
+        best[rows] = each.argmin(axis=1)
+        p[rows] = _adaptive_minimum(each)
+    peak, fall = shapes[best].T
+    return np.array([p, time.min() + peak * step, fall * step])
+
+
+class _TailTable:
+    """The null distributions met so far, end to end, so that one look-up serves all genes."""
+
+    def __init__(self) -> None:
+        self.tails = [np.empty(0)]
+        self.length = 0
+        self.start_of: dict[tuple[Sizes, ...], int] = {}
+        self.starts_of: dict[Sizes, list[int]] = {}
+
+    def p_values(self, umbrellas: Umbrellas, values: np.ndarray) -> np.ndarray:
+        distinct, which = umbrellas.group_sizes(values)
+        starts = np.array([self._starts(umbrellas, tuple(sizes)) for sizes in distinct.tolist()])
+        if len(self.tails) > 1:
+            self.tails = [np.concatenate(self.tails)]
+        scores = umbrellas.wins(values) @ umbrellas.above.reshape(len(umbrellas.shapes), -1).T
+        return self.tails[0].take(scores.astype(np.intp) + starts[which])
+
+    def _starts(self, umbrellas: Umbrellas, sizes: Sizes) -> list[int]:
+        if sizes in self.starts_of:
+            return self.starts_of[sizes]
+        starts = self.starts_of[sizes] = []
+        # R reuses the first distribution with the same slopes, whichever of them falls.
+        first_seen: dict[tuple[Sizes, ...], tuple[Sizes, ...]] = {}
+        for peak, fall in umbrellas.shapes.tolist():
+            turned = sizes[peak:] + sizes[:peak]
+            groups = ((turned[0], turned[fall]), turned[1:fall], turned[fall + 1 :])
+            ends, falling, rising = (tuple(sorted(group)) for group in groups)
+            key = first_seen.setdefault((ends, *sorted((falling, rising))), (ends, falling, rising))
+            if key not in self.start_of:
+                self.start_of[key] = self.length
+                self.tails.append(_tail(*key))
+                self.length += len(self.tails[-1])
+            starts.append(self.start_of[key])
+        return starts
+
+
+def _tail(ends: Sizes, falling: Sizes, rising: Sizes) -> np.ndarray:
+    """P(score >= s) for each s, treating the two slopes' orders as independent (Harding 1984)."""
+    parts = [_chain(falling), _chain(rising), _chain((*ends, sum(rising)))]
+    parts += [_mann_whitney(end, sum(falling)) for end in ends]
+    density = reduce(np.convolve, parts)
+    highest = len(density) - 1
+    if highest < 2:
+        return np.ones(highest + 1)
+    # R mirrors the lower half, and loses the central point in doing so.
+    lower = density[: math.ceil(highest / 2)]
+    mirrored = np.concatenate([lower, lower[::-1][highest % 2 :]])
+    cumulative = np.cumsum(mirrored)
+    return np.concatenate([[1.0], cumulative[::-1] / cumulative[-1]])
+
+
+@lru_cache(maxsize=4096)
+def _chain(sizes: Sizes) -> np.ndarray:
+    """The null density of the ordered pairs among groups in a row (Jonckheere 1954)."""
+    if len(sizes) < 2:
+        return np.ones(1)
+    return np.convolve(_chain(sizes[:-1]), _mann_whitney(sizes[-1], sum(sizes[:-1])))
+
+
+@lru_cache(maxsize=4096)
+def _mann_whitney(first: int, second: int) -> np.ndarray:
+    """The null density for two groups: a Gaussian binomial, in exact integers."""
+    small, large = sorted((first, second))
+    ways = np.zeros(small * large + 1, dtype=object)
+    ways[0] = 1
+    for step in range(1, small + 1):
+        ways[large + step :] -= ways[: max(len(ways) - large - step, 0)].copy()
+        for start in range(step):
+            ways[start::step] = np.cumsum(ways[start::step])
+    return (ways / math.comb(small + large, small)).astype(float)
+
+
+def _adaptive_minimum(each: np.ndarray) -> np.ndarray:
+    """The smallest adaptive Benjamini-Hochberg p-value of each row, as multtest's ABH gives it."""
+    ordered = np.sort(each, axis=1).T.copy()
+    count = len(ordered)
+    rank = np.arange(1, count + 1)[:, None]
+    with np.errstate(divide="ignore"):
+        nulls = (count + 1 - rank) / (1 - ordered)
+    rises = nulls[1:] > nulls[:-1]
+    estimate = np.take_along_axis(nulls, rises.argmax(axis=0)[None], axis=0)[0]
+    adjusted = (ordered / rank).min(axis=0) * np.ceil(np.minimum(estimate, count))
+    return np.where(rises.any(axis=0), adjusted, 1.0)

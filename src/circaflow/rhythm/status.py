@@ -1,0 +1,20 @@
+"""Why a gene cannot be tested."""
+
+import numpy as np
+
+from circaflow.progress import blocks
+
+OK = "ok"
+CONSTANT = "constant"
+TOO_FEW_VALUES = "too_few_values"
+
+
+def gene_status(values: np.ndarray) -> np.ndarray:
+    """Mark the genes that never vary, and those missing in more than half of the samples."""
+    status = np.full(len(values), OK, dtype=object)
+    for rows in blocks(*values.shape, "Checking genes"):
+        block = values[rows].T.copy() if values.shape[1] < 64 else values[rows].T
+        spread = np.fmax.reduce(block) - np.fmin.reduce(block)
+        status[rows][spread < 1e-12] = CONSTANT
+        status[rows][2 * np.isnan(block).sum(axis=0) > len(block)] = TOO_FEW_VALUES
+    return status

@@ -1,0 +1,1 @@
+"""Statistics on arrays: linear models, empirical Bayes, circular data and multiple testing."""

@@ -1,0 +1,99 @@
+"""From read counts to log2 values that a linear model can take."""
+
+import numpy as np
+
+from circaflow.progress import blocks, progress
+from circaflow.stats.linear_model import fit_linear_model
+from circaflow.stats.smoothing import lowess
+
+MIN_COUNT = 10
+MIN_TOTAL_COUNT = 15
+
+
+def library_sizes(counts: np.ndarray) -> np.ndarray:
+    return np.sum(counts, axis=0, where=~np.isnan(counts))
+
+
+def effective_library_sizes(counts: np.ndarray) -> np.ndarray:
+    return library_sizes(counts) * tmm_factors(counts)
+
+
+def expressed_genes(counts: np.ndarray, group_size: float) -> np.ndarray:
+    """Mark genes with about ten reads in as many samples as a group has (Chen 2016, edgeR)."""
+    sizes = library_sizes(counts)
+    needed = min(group_size, 10 + 0.7 * (group_size - 10))
+    threshold = MIN_COUNT * sizes / np.median(sizes)
+    enough = np.count_nonzero(counts >= threshold, axis=1) >= needed - 1e-9
+    return enough & (library_sizes(counts.T) >= MIN_TOTAL_COUNT)
+
+
+def tmm_factors(counts: np.ndarray) -> np.ndarray:
+    """Scale libraries by the trimmed mean of their log ratios (Robinson and Oshlack 2010)."""
+    sizes = library_sizes(counts)
+    detected = (counts > 0).any(axis=1)
+    samples = range(counts.shape[1])
+    quartiles = np.array([np.nanquantile(counts[detected, s], 0.75) for s in samples]) / sizes
+    reference = np.argmin(np.abs(quartiles - quartiles.mean()))
+    if np.median(quartiles) == 0:
+        reference = np.argmax(np.nansum(np.sqrt(counts), axis=0))
+    base = counts[:, reference].copy()
+    log_factors = np.array(
+        [
+            _trimmed_log_ratio(counts[:, s].copy(), sizes[s], base, sizes[reference])
+            for s in progress(samples, "TMM")
+        ]
+    )
+    return 2 ** (log_factors - log_factors.mean())
+
+
+def _trimmed_log_ratio(
+    counts: np.ndarray, size: float, base: np.ndarray, base_size: float
+) -> float:
+    both = (counts > 0) & (base > 0)
+    counts, base = counts[both], base[both]
+    share, base_share = counts / size, base / base_size
+    ratio = np.log2(share / base_share)
+    if np.abs(ratio).max(initial=0) < 1e-6:
+        return 0.0
+    kept = _central(ratio, 0.3) & _central(np.log2(share) + np.log2(base_share), 0.05)
+    precision = 1 / ((1 - share) / counts + (1 - base_share) / base)[kept]
+    return float(precision @ ratio[kept] / precision.sum()) if kept.any() else 0.0
+
+
+def _central(values: np.ndarray, trim: float) -> np.ndarray:
+    """Mark the values whose average rank is in neither tail."""
+    ordered = np.sort(values)
+    cut = int(len(values) * trim)
+    edges = ordered[[cut, -1 - cut]]
+    ranks = (np.searchsorted(ordered, edges) + np.searchsorted(ordered, edges, "right") - 1) / 2
+    above = values >= edges[0] if ranks[0] >= cut else values > edges[0]
+    below = values <= edges[1] if ranks[1] <= len(values) - 1 - cut else values < edges[1]
+    return above & below
+
+
+def log_cpm(counts: np.ndarray, sizes: np.ndarray, prior_count: float = 2) -> np.ndarray:
+    """Log2 counts per million, with a prior count that scales with the library, as in edgeR."""
+    prior = prior_count * sizes / sizes.mean()
+    values = counts + prior
+    values *= 1e6 / (sizes + 2 * prior)
+    return np.log2(values, out=values)
+
+
+def voom(
+    counts: np.ndarray, sizes: np.ndarray, design: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return log2 counts per million, and a precision weight for each (Law 2014)."""
+    log_millions = np.log2((sizes + 1) / 1e6)
+    values = counts + 0.5
+    np.log2(values, out=values)
+    values -= log_millions
+    fit = fit_linear_model(values, design)
+    informative = (counts > 0).any(axis=1) & (fit.df > 0)
+    corners, root_deviation = lowess(
+        fit.average[informative] + log_millions.mean(), fit.variance[informative] ** 0.25, span=0.5
+    )
+    weights = np.empty_like(values)
+    for rows in blocks(*values.shape, "voom"):
+        fitted = fit.coefficients[rows] @ design.T + log_millions
+        weights[rows] = 1 / np.square(np.square(np.interp(fitted, corners, root_deviation)))
+    return values, weights

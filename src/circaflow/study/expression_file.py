@@ -1,0 +1,160 @@
+"""A user's expression matrix and gene table, as measurements."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from circaflow.errors import InputError, listing
+from circaflow.notes import note
+from circaflow.study.frames import from_anndata
+from circaflow.study.names import match_names
+from circaflow.study.study import Measurements
+from circaflow.study.times import split_names
+from circaflow.tables import Matrix, find_column, read_matrix, read_matrix_columns, read_table
+from circaflow.tables.layout import PathLike, explained
+
+if TYPE_CHECKING:
+    from anndata import AnnData
+
+SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_name", "external_gene_name", "name")
+GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez", "column_1")
+
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|mär|okt|dez)[a-z]*"
+_DATE = rf"\d\d?[-. ]+{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d+"
+# HTSeq and STAR end or begin their counts with totals of the reads that fit no gene.
+_SUMMARY_ROWS = (
+    r"_*(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
+    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?i:total|sum|grand total)"
+)
+
+
+def read_measurements(
+    path: PathLike,
+    scale: str,
+    samples: Sequence[str] = (),
+    genes: PathLike | None = None,
+    duplicate_genes: str = "error",
+) -> Measurements:
+    """Read a matrix of genes by samples. `samples` tell if it lies the other way round."""
+    matrix = _read(path, samples)
+    values, annotation = matrix.values, matrix.annotation
+    if _is_transposed(values.index, values.columns, samples):
+        if values.index.has_duplicates:
+            twice = listing(values.index[values.index.duplicated()].unique())
+            raise InputError(f"{path}: the sample {twice} is in more than one row. Keep one.")
+        values = values.T.rename_axis("gene")
+        annotation = pd.DataFrame(index=values.index)
+
+    symbol_column = find_column(annotation.columns, *SYMBOL_COLUMNS)
+    symbols = annotation[symbol_column] if symbol_column else pd.Series("", index=values.index)
+    is_summary = values.index.str.fullmatch(_SUMMARY_ROWS)
+    if is_summary.any():
+        note(
+            f"{path}: {listing(values.index[is_summary])} are totals, not genes, and are left out."
+        )
+        values, symbols = values[~is_summary], symbols[~is_summary]
+    dates = values.index[values.index.str.fullmatch(_DATE, case=False)].unique()
+    spoiled = (
+        f" A spreadsheet has turned gene symbols into dates: {listing(dates)}. Export the "
+        "matrix again with that column as text, or use gene IDs."
+    )
+    if values.index.has_duplicates:
+        try:
+            values = _merge_duplicates(values, duplicate_genes, scale)
+        except InputError as error:
+            raise InputError(f"{path}: {error}{spoiled if len(dates) else ''}") from None
+        symbols = symbols[~symbols.index.duplicated()]
+    if len(dates):
+        note(f"{path}:{spoiled} Until then they keep these names.")
+    if genes is not None:
+        listed = _read_symbols(genes, values.index)
+        symbols = listed.where(listed != "", symbols)
+    return Measurements(values, scale, symbols.to_frame("symbol"))
+
+
+def sample_names(path: PathLike, samples: Sequence[str] = ()) -> list[str]:
+    """Name a matrix's samples, from its header alone where that settles it."""
+    if Path(path).suffix.lower() == ".h5ad":
+        return list(_open_anndata(path, backed="r").obs_names)
+    columns = read_matrix_columns(path)
+    if len(match_names(samples, columns)) == len(samples) and (samples or _timed(columns)):
+        return columns
+    rows = _read(path, samples).values.index if samples or len(columns) > 50 else pd.Index([])
+    return list(rows if _is_transposed(rows, pd.Index(columns), samples) else columns)
+
+
+def anndata_sheet(path: PathLike) -> pd.DataFrame:
+    """The sample table of an .h5ad file, as text."""
+    observations = _open_anndata(path, backed="r").obs
+    return observations.astype(str).where(observations.notna(), "").rename_axis("sample")
+
+
+def _open_anndata(path: PathLike, backed: str | None = None) -> "AnnData":
+    import anndata
+
+    with explained(path):
+        return anndata.read_h5ad(path, backed=backed)
+
+
+def _read(path: PathLike, samples: Sequence[str]) -> Matrix:
+    if Path(path).suffix.lower() == ".h5ad":
+        data = _open_anndata(path)
+        return Matrix(from_anndata(data), data.var.astype(str))
+    return read_matrix(path, numeric=samples)
+
+
+def _timed(names: Sequence[str]) -> bool:
+    return len(names) > 0 and 2 * (split_names(list(names[:50]))["time"] != "").mean() > 1
+
+
+def _is_transposed(rows: pd.Index, columns: pd.Index, samples: Sequence[str]) -> bool:
+    if not samples:
+        return _timed(rows) and not _timed(columns)
+    in_columns = len(match_names(samples, columns))
+    return in_columns < len(samples) and len(match_names(samples, rows)) > in_columns
+
+
+def _merge_duplicates(values: pd.DataFrame, how: str, scale: str) -> pd.DataFrame:
+    repeated = values[values.index.duplicated(keep=False)]
+    distinct = repeated[~repeated.reset_index().duplicated().to_numpy()]
+    if how == "sum":
+        if scale == "log2":
+            raise InputError("log2 values cannot be summed. Set `duplicate_genes: highest`.")
+        merged = repeated.groupby(level=0).sum(min_count=1)
+    elif how == "highest" or distinct.index.is_unique:
+        by_level = np.argsort(-distinct.mean(axis=1).to_numpy(), kind="stable")
+        merged = distinct.iloc[by_level].loc[lambda rows: ~rows.index.duplicated()]
+    else:
+        names = distinct.index[distinct.index.duplicated()].unique()
+        raise InputError(
+            f"the gene {listing(names)} is in several rows with different values. Use unique IDs, "
+            "or set `duplicate_genes: highest` (keep the most expressed row) or `sum`."
+        )
+    values = values[~values.index.duplicated()].copy()
+    values.loc[merged.index] = merged
+    return values
+
+
+def _read_symbols(path: PathLike, genes: pd.Index) -> pd.Series:
+    table = read_table(path, expected=("gene", "symbol"))
+    gene_column = find_column(table.columns, *GENE_COLUMNS)
+    symbol_column = find_column(table.columns, *SYMBOL_COLUMNS)
+    if gene_column is None or symbol_column is None:
+        raise InputError(
+            f"{path} needs the columns `gene` and `symbol`, but has {listing(table.columns)}."
+        )
+    table = table[~table[symbol_column].isin(["", "NA"])]
+    version = re.compile(r"(?<=\d{11})\.\d+$")
+    keys = table[gene_column].str.replace(version, "", regex=True)
+    known = table[symbol_column].set_axis(keys).loc[lambda rows: ~rows.index.duplicated()]
+    symbols = known.reindex(genes.str.replace(version, "", regex=True)).set_axis(genes)
+    if symbols.isna().all():
+        raise InputError(
+            f"{path} names none of the matrix's genes: it has {listing(keys, 3)}, "
+            f"and the matrix {listing(genes, 3)}. Use the same kind of ID in both."
+        )
+    return symbols.fillna("")

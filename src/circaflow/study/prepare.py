@@ -1,0 +1,78 @@
+"""Joining measurements and a tidy sheet into a study."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from circaflow.errors import InputError, listing
+from circaflow.study.names import match_names
+from circaflow.study.study import Measurements, Study
+from circaflow.study.transform import check_scale, to_log2
+
+
+def matrix_columns(samples: Iterable[str], columns: Iterable[str]) -> list[object]:
+    """Find each sample's column by its name."""
+    samples, columns = list(samples), list(columns)
+    matches = match_names(samples, columns)
+    absent = [name for name in samples if name not in matches]
+    if absent:
+        used = set(matches.values())
+        spare = [name for name in columns if name not in used]
+        raise InputError(
+            f"the matrix has no column for the sample {listing(absent)}. "
+            + (f"Its unmatched columns are {listing(spare)}. " if spare else "")
+            + "Correct the names, or take the sample off the sheet."
+        )
+    return list(matches.values())
+
+
+def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
+    """Keep the samples of `sheet`, then check, filter and log-transform their values."""
+    columns = measured.values.columns
+    positions = columns.get_indexer(matrix_columns(sheet.index, columns))
+    # The matrix's order is kept, so that a large one needs no copy.
+    sheet = sheet.iloc[np.argsort(positions)].rename_axis("sample")
+    chosen = np.sort(positions) if len(positions) < len(columns) else slice(None)
+    values = measured.values.to_numpy(float)[:, chosen]
+    if np.isinf(values).any():
+        values = np.where(np.isinf(values), np.nan, values)
+    is_empty = ~(values != 0).any(axis=0, where=~np.isnan(values))
+    if is_empty.any():
+        raise InputError(
+            f"the sample {listing(sheet.index[is_empty])} has only zeros or missing values. "
+            "Take it off the sheet, or name it under `exclude: {sample: [...]}`."
+        )
+    check_scale(values, measured.scale)
+    transformed = to_log2(values, measured.scale)
+    kept = transformed.kept
+
+    names = measured.values.index.rename("gene")
+    genes = pd.DataFrame({"symbol": ""}, index=names)
+    if measured.genes is not None:
+        genes = measured.genes.reindex(names)
+    has_symbol = genes["symbol"].notna() & (genes["symbol"] != "")
+    genes = genes.assign(symbol=np.where(has_symbol, genes["symbol"], names))
+
+    def frame(matrix: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(matrix, names[kept], sheet.index, copy=False)
+
+    counts = values if measured.scale == "counts" else None
+    if measured.counts is not None:
+        counts = measured.counts.to_numpy(float)[:, chosen]
+    record = {
+        "source": measured.record,
+        "scale": measured.scale,
+        "transform": transformed.description,
+        "genes": len(names),
+        "genes_kept": int(kept.sum()),
+        "samples": len(sheet),
+    }
+    return Study(
+        frame(transformed.values),
+        sheet,
+        genes[kept],
+        None if counts is None else frame(counts if kept.all() else counts[kept]),
+        record,
+        genes.loc[~kept, ["symbol"]].assign(status="low_expression"),
+    )

@@ -1,0 +1,89 @@
+"""From each scale to filtered log2 values, after checking that the values are on that scale."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from circaflow.errors import InputError
+from circaflow.progress import blocks
+from circaflow.stats.counts import effective_library_sizes, expressed_genes, library_sizes, log_cpm
+from circaflow.study.frames import require_log2
+
+MIN_TPM = 0.5
+_LOG_CEILING = 25
+
+
+@dataclass(frozen=True)
+class Transformed:
+    values: np.ndarray  # log2, for the genes that are kept
+    kept: np.ndarray
+    description: str
+
+
+def check_scale(values: np.ndarray, scale: str) -> None:
+    """Refuse values that contradict the `scale` that they were given."""
+    if scale == "log2":
+        require_log2(values, "Set `scale` to `linear`, `tpm` or `counts`, whichever they are.")
+        return
+    smallest, largest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
+    if smallest < 0:
+        raise InputError(
+            f"The values go down to {smallest:.3g}, and `{scale}` values are never negative. "
+            "If they are logarithms, set `scale: log2`."
+        )
+    some = values[:: max(1, values.size // 1_000_000)]
+    some = some[~np.isnan(some)]
+    are_whole = np.array_equal(some, np.rint(some))
+    # Ratios around one are small too, but have neither a high middle nor zeros.
+    unlike_ratios = scale != "linear" or np.median(some) > 2.5 or np.mean(some == 0) > 0.05
+    if largest < _LOG_CEILING and len(values) >= 50 and unlike_ratios and not are_whole:
+        raise InputError(
+            f"No value is above {largest:.3g}, while `{scale}` values reach the hundreds. "
+            "These look like logarithms: set `scale: log2`."
+        )
+    totals = library_sizes(values)
+    if scale == "tpm" and (np.median(totals) > 2e6 or (are_whole and totals.std() > 0.01e6)):
+        kind = "whole numbers, and " if are_whole else ""
+        raise InputError(
+            f"The values are {kind}sum to {np.median(totals):,.0f} in a typical sample, while TPM "
+            "sum to a million. Set `scale: counts` for read counts, or else `linear`."
+        )
+    if scale == "counts" and not are_whole and np.allclose(totals, 1e6, rtol=0.005):
+        raise InputError(
+            "Each sample's values sum to a million, so they are not read counts. Set `scale: tpm`."
+        )
+
+
+def to_log2(values: np.ndarray, scale: str) -> Transformed:
+    """Filter and transform genes by samples."""
+    genes, samples = values.shape
+    if scale == "log2":
+        return Transformed(values, np.full(genes, True), "log2 values, as given")
+    if scale == "linear":
+        return Transformed(
+            _log2_with_floor(values),
+            np.full(genes, True),
+            "log2 of the linear values; a zero counts as half its gene's smallest positive value",
+        )
+    if scale == "tpm":
+        kept = 2 * np.count_nonzero(values >= MIN_TPM, axis=1) >= samples
+        description = f"genes with TPM >= {MIN_TPM} in at least half the samples; log2(TPM + 1)"
+    else:
+        kept = expressed_genes(values, group_size=min(samples, max(3, samples / 4)))
+        description = "genes with about 10 reads in a quarter of the samples; TMM; log2 CPM"
+    if not kept.any():
+        raise InputError(f"No gene passes the filter ({description}). Is `scale: {scale}` right?")
+    passed = values if kept.all() else values[kept]
+    if scale == "tpm":
+        logs = passed + 1
+        return Transformed(np.log2(logs, out=logs), kept, description)
+    return Transformed(log_cpm(passed, effective_library_sizes(passed)), kept, description)
+
+
+def _log2_with_floor(values: np.ndarray) -> np.ndarray:
+    logs = np.empty(values.shape)
+    for rows in blocks(*values.shape, "Taking logarithms"):
+        block = values[rows]
+        smallest = np.min(block, axis=1, keepdims=True, where=block > 0, initial=np.inf)
+        logs[rows] = np.log2(np.maximum(block, np.where(np.isinf(smallest), 1, smallest / 2)))
+    return logs

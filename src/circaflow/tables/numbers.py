@@ -1,0 +1,76 @@
+"""Numbers as spreadsheets in different countries write them."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from circaflow.errors import InputError
+
+DecimalMark = Literal[".", ","]
+
+MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "-", "--", ".", "?", "missing")
+_SPACES = " \u00a0\u202f'\u2019"
+_NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d[\d.,{_SPACES}]*(e[-+]?\d+)?|inf)", re.IGNORECASE)
+_GROUPED = {mark: rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+" for mark in ".,"}
+
+
+def is_missing(text: str) -> bool:
+    return text.casefold() in MISSING
+
+
+def looks_numeric(text: str) -> bool:
+    return _NUMBER.fullmatch(text) is not None
+
+
+def find_decimal_mark(cells: Iterable[str], separator: str) -> DecimalMark:
+    """Decide between 1.5 and 1,5, and refuse numbers that could be read either way.
+
+    >>> find_decimal_mark(["1,234", "0,5"], ";"), find_decimal_mark(["1,234.5"], ";")
+    (',', '.')
+    """
+    could_be_thousands = ""
+    has_whole_numbers = False
+    for cell in cells:
+        marks = [character for character in cell if character in ".,"]
+        if not marks:
+            has_whole_numbers |= cell.isdigit()
+        elif not looks_numeric(cell):
+            continue
+        elif not re.fullmatch(_GROUPED[marks[-1]], cell):
+            return "," if marks[-1] == "," else "."
+        elif len(marks) > 1:
+            return "." if marks[-1] == "," else ","
+        else:
+            could_be_thousands = cell
+    mark: DecimalMark = "," if "," in could_be_thousands else "."
+    # Beside bare whole numbers, a mark that is always followed by three digits may group thousands.
+    if could_be_thousands and has_whole_numbers and (mark == "," or separator == ";"):
+        raise InputError(
+            f"{could_be_thousands!r} could be a decimal or a number of thousands. "
+            "Save the numbers with a decimal point and no thousands separator."
+        )
+    return mark
+
+
+def to_numbers(cells: pa.ChunkedArray, decimal_mark: DecimalMark) -> np.ndarray:
+    """Convert text to floats. Raises `pyarrow.ArrowInvalid` for a cell that is no number."""
+    if decimal_mark == ".":
+        try:
+            return cells.cast(pa.float64()).to_numpy()
+        except pa.ArrowInvalid:
+            pass  # Cleaning costs several times the conversion, so clean files skip it.
+    cells = pc.utf8_lower(pc.utf8_trim_whitespace(cells))
+    cells = pc.if_else(pc.is_in(cells, pa.array(MISSING)), None, cells)
+    grouping = "," if decimal_mark == "." else "."
+    grouped = pc.match_substring_regex(
+        cells, rf"^\D?\d{{1,3}}([{grouping}{_SPACES}]\d{{3}})+(\{decimal_mark}\d*)?$"
+    )
+    if pc.any(grouped).as_py():
+        ungrouped = pc.replace_substring_regex(cells, f"[{grouping}{_SPACES}]", "")
+        cells = pc.if_else(grouped, ungrouped, cells)
+    cells = pc.replace_substring(pc.replace_substring(cells, decimal_mark, "."), "\u2212", "-")
+    return cells.cast(pa.float64()).to_numpy()

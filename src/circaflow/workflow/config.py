@@ -1,0 +1,109 @@
+"""Checking a config against the schemas, and filling in their defaults."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+import yaml
+from jsonschema import Draft202012Validator, ValidationError
+
+from circaflow.errors import InputError, listing, suggestion
+
+Settings = dict[str, Any]
+
+_TYPE_WORDS = {
+    "array": "a list, such as [a, b]",
+    "boolean": "true or false",
+    "integer": "a whole number",
+    "null": "empty",
+    "number": "a number",
+    "object": "indented `key: value` lines",
+    "string": "text",
+}
+
+
+def read_yaml(path: Path) -> Settings:
+    return yaml.load(path.read_text("utf-8"), Loader=yaml.CSafeLoader)
+
+
+def load_schema(folder: Path) -> Settings:
+    """Merge the schemas of all stages. Each adds top-level keys and keys of `$defs/study`."""
+    schema: Settings = {}
+    for path in sorted(folder.glob("*.schema.yaml")):
+        _merge(schema, read_yaml(path))
+    return schema
+
+
+def _merge(into: Settings, part: Settings) -> None:
+    for key, value in part.items():
+        if isinstance(into.get(key), dict):
+            _merge(into[key], value)
+        else:
+            into[key] = value
+
+
+def checked_config(config: Mapping[str, Any], schema: Settings) -> Settings:
+    """Return `config` with its defaults, or raise an error that lists all that is wrong."""
+    completed = _complete(config, schema, schema)
+    errors = Draft202012Validator(schema).iter_errors(completed)
+    problems = sorted({problem for error in errors for problem in _describe(error)})
+    if problems:
+        raise InputError("The config needs mending:\n" + "\n".join(f"  {p}" for p in problems))
+    return completed
+
+
+def _complete(value: Any, schema: Any, root: Settings) -> Any:
+    """Fill in defaults, and undo what is harmless: letter case, empty keys, a list of one."""
+    if not isinstance(schema, dict):
+        return value
+    if "$ref" in schema:
+        schema = root["$defs"][schema["$ref"].rpartition("/")[2]] | schema
+    if isinstance(value, str) and "enum" in schema:
+        spelled = {str(choice).casefold(): choice for choice in schema["enum"]}
+        return spelled.get(value.strip().casefold(), value)
+    if isinstance(value, str) and schema.get("type") == "number":
+        # YAML 1.1 takes 1e-3 for text.
+        with suppress(ValueError):
+            return float(value)
+    if schema.get("type") == "array" and not isinstance(value, Mapping):
+        items = value if isinstance(value, list | tuple) else [value]
+        return [_complete(item, schema.get("items"), root) for item in items]
+    if not isinstance(value, Mapping):
+        return value
+    known = schema.get("properties", {})
+    others = schema.get("additionalProperties")
+    defaults = {key: deepcopy(rule["default"]) for key, rule in known.items() if "default" in rule}
+    given = {
+        str(key) if "propertyNames" in schema else key: item
+        for key, item in value.items()
+        if item is not None or key not in known
+    }
+    return {
+        key: _complete(item, known.get(key, others), root)
+        for key, item in (defaults | given).items()
+    }
+
+
+def _describe(error: ValidationError) -> list[str]:
+    place = " > ".join(map(str, error.absolute_path)) or "top level"
+    value, rule = error.instance, error.validator_value
+    schema = error.schema if isinstance(error.schema, dict) else {}
+    if error.validator == "additionalProperties":
+        known = schema.get("properties", {})
+        unknown = [key for key in value if key not in known]
+        return [f"{place}: unknown key {key!r}. {suggestion(key, known)}" for key in unknown]
+    if error.validator == "enum":
+        return [f"{place}: {value!r} is not allowed. {suggestion(value, rule)}"]
+    if error.validator == "required":
+        return [f"{place}: add {listing(key for key in rule if key not in value)}."]
+    if error.validator == "type":
+        kinds = [rule] if isinstance(rule, str) else rule
+        quote = " Put it in quotes." if "string" in kinds and isinstance(value, int | float) else ""
+        return [
+            f"{place}: {value!r} must be {' or '.join(map(_TYPE_WORDS.__getitem__, kinds))}.{quote}"
+        ]
+    if error.validator in ("pattern", "anyOf", "oneOf") and "description" in schema:
+        return [f"{place}: {value!r} does not fit. {schema['description'].strip()}"]
+    return [f"{place}: {error.message}."]

@@ -1,0 +1,44 @@
+"""What surrounds every script: its log, and errors that a user can read."""
+
+import errno
+import logging
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from circaflow.errors import InputError
+from circaflow.notes import logger
+
+
+@contextmanager
+def job(snakemake: Any) -> Iterator[None]:
+    """Log to the rule's file. Notes and errors reach the terminal too, with no traceback."""
+    terminal = logging.StreamHandler()
+    terminal.setLevel(logging.WARNING)
+    subject = "/".join(map(str, snakemake.wildcards)) or snakemake.rule
+    terminal.setFormatter(
+        logging.Formatter("%(levelname)s [%(subject)s] %(message)s", defaults={"subject": subject})
+    )
+    logger.setLevel(logging.INFO)
+    logger.addHandler(terminal)
+    logger.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
+    logging.raiseExceptions = False  # a full disk must not add a traceback for each log line
+    logger.info("%s: %s", snakemake.rule, dict(snakemake.params.items()))
+    start = time.perf_counter()
+    try:
+        yield
+    except InputError as error:
+        logger.error("%s", error)
+        sys.exit(1)
+    except MemoryError:
+        logger.error("Out of memory. Run fewer jobs at once, or give this one more.")
+        sys.exit(1)
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            logger.error("The disk is full. Free some space and run the same command again.")
+        else:
+            logger.exception("This is a fault in circaflow. Please report it with this log.")
+        sys.exit(1)
+    logger.info("Finished in %.2f s.", time.perf_counter() - start)
