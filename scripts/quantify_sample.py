@@ -1,8 +1,18 @@
 from pathlib import Path
 
+from circaflow.sources.catalogue import Sample
+from circaflow.sources.download import configured_client
+from circaflow.sources.reads import borrowed_reads
 from circaflow.sources.salmon import quantify
 from circaflow.workflow.job import job
 
 with job(snakemake):
-    runs = [list(map(Path, run)) for run in snakemake.params.runs]
-    quantify(Path(snakemake.input.index), runs, Path(snakemake.output.folder), snakemake.threads)
+    sample = Sample.from_fields(snakemake.params.sample)
+    index, output = Path(snakemake.input.index), Path(snakemake.output.folder)
+    if snakemake.params.is_download:
+        folder = Path(snakemake.input.reads[0])
+        with configured_client(snakemake.config) as client, borrowed_reads(sample, client, folder):
+            quantify(index, sample.downloaded_runs(folder), output, snakemake.threads)
+    else:
+        runs = [[Path(file.location) for file in run] for run in sample.runs]
+        quantify(index, runs, output, snakemake.threads)

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from circaflow import InputError
+from circaflow.sources.describe import describe_sheet
 from circaflow.sources.geo.platform import read_platform
 from circaflow.sources.geo.series import parse_file_list
 from circaflow.sources.geo.series_matrix import (
@@ -12,7 +13,7 @@ from circaflow.sources.geo.series_matrix import (
     read_series_values,
     sample_fields,
 )
-from circaflow.sources.sheet import describe_sheet, list_samples
+from circaflow.sources.sheet import list_samples
 
 EXPRESSION = pd.DataFrame([[5.0, 6.0], [9.0, 8.0]], ["11", "12"], ["a", "b"])
 SAMPLES = pd.DataFrame({"time": [0, 12]}, ["a", "b"])

@@ -8,16 +8,6 @@ if "samples_on_disk" not in workflow.global_resources:
     workflow.register_resource("samples_on_disk", project.config["downloads"]["samples_on_disk"])
 
 
-def per_read_gb(base, each):
-    """A resource that grows with the size of a sample's FASTQ files, and on a retry."""
-
-    def resource(wildcards, input, attempt):
-        size = sources.sample(wildcards).size / 1e9
-        return scaled(base + each * size)(wildcards, input, attempt)
-
-    return resource
-
-
 rule fetch_transcriptome:
     output:
         fasta=ENSEMBL_FASTA,
@@ -93,11 +83,12 @@ rule quantify_sample:
     # Only on one thread is salmon repeatable; samples run side by side instead.
     threads: 1
     resources:
-        samples_on_disk=lambda wildcards: int("accession" in project.studies[wildcards.study]),
+        samples_on_disk=lambda wildcards: int(sources.is_download(wildcards)),
         mem_mb=per_read_gb(4000, 100),
         runtime=per_read_gb(20, 30),
     params:
-        runs=sources.runs,
+        sample=sources.sample_fields,
+        is_download=sources.is_download,
     script:
         "../../scripts/quantify_sample.py"
 

@@ -87,19 +87,15 @@ class SourceJobs:
         """Return a job's sample in plain types."""
         return asdict(self.sample(wildcards))
 
+    def is_download(self, wildcards: Any) -> bool:
+        """Return whether a job's reads come from an archive."""
+        return "accession" in self._studies[wildcards.study]
+
     def reads(self, wildcards: Any) -> list[str]:
         """Return a sample's local FASTQ files, or the folder that they are downloaded to."""
-        if "accession" in self._studies[wildcards.study]:
+        if self.is_download(wildcards):
             return [READS.format(study=wildcards.study, sample=wildcards.sample)]
         return [file.location for file in self.sample(wildcards).files]
-
-    def runs(self, wildcards: Any) -> list[list[str]]:
-        """Return a sample's FASTQ files, run by run."""
-        sample = self.sample(wildcards)
-        if "accession" in self._studies[wildcards.study]:
-            runs = sample.downloaded_runs(Path(self.reads(wildcards)[0]))
-            return [list(map(str, run)) for run in runs]
-        return [[file.location for file in run] for run in sample.runs]
 
     def index(self, wildcards: Any) -> str:
         """Return a sample's salmon index, which all studies of one transcriptome share."""

@@ -1,6 +1,8 @@
 """Fetching one sample's reads, and the transcriptome to map them to. Nothing heavy is imported."""
 
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from circaflow.errors import InputError
@@ -20,6 +22,21 @@ def fetch_reads(sample: Sample, client: Client, folder: Path) -> None:
             client.download(remote, path)
     shutil.rmtree(folder, ignore_errors=True)
     waiting.rename(folder)
+
+
+@contextmanager
+def borrowed_reads(sample: Sample, client: Client, folder: Path) -> Iterator[None]:
+    """Delete downloaded reads once the block has used them.
+
+    Snakemake keeps temporary files while any checkpoint is pending, for good if one has failed.
+    """
+    paths = [path for run in sample.downloaded_runs(folder) for path in run]
+    if not all(path.exists() for path in paths):
+        # The last run was killed between this deletion and the end of the job.
+        fetch_reads(sample, client, folder)
+    yield
+    for path in paths:
+        path.unlink()
 
 
 def fetch_ensembl(client: Client, species: str, release: int, destination: Path) -> None:

@@ -9,20 +9,12 @@ import pandas as pd
 
 from circaflow.errors import InputError
 from circaflow.sources.arrayexpress import fetch_experiment
-from circaflow.sources.catalogue import Catalogue, Plan
+from circaflow.sources.catalogue import Catalogue
 from circaflow.sources.download import Client
 from circaflow.sources.geo.series import fetch_series
 from circaflow.sources.unit_sheets import read_units
 
 _OWN_COLUMNS = ("sample", "runs", "download_bytes")
-_ROUTES = {
-    "reads": "reads, with salmon",
-    "salmon": "salmon's output",
-    "cel": "CEL files, with RMA",
-    "series_matrix": "the series' processed values",
-    "supplementary": "a supplementary matrix",
-    "ncbi_counts": "NCBI's counts",
-}
 
 
 def list_samples(
@@ -55,33 +47,3 @@ def _sample_sheet(catalogue: Catalogue, fields: dict[str, dict[str, str]]) -> pd
         sheet["runs"] = [str(len(sample.runs)) for sample in samples]
         sheet["download_bytes"] = [str(sample.size or "") for sample in samples]
     return sheet
-
-
-def describe_sheet(sheet: pd.DataFrame) -> str:
-    """Summarise a sheet for someone who is about to choose samples."""
-    lines = [f"{len(sheet)} samples"]
-    if "download_bytes" in sheet:
-        lines[0] += f", {_describe_size(sum(int(size or 0) for size in sheet['download_bytes']))}"
-        lines[0] += " of raw data"
-    for column in sheet.columns.difference(_OWN_COLUMNS, sort=False):
-        counts = sheet[column].value_counts(sort=False)
-        shown = [
-            f"{value[:40]!r}" + (f" ({count})" if count > 1 else "")
-            for value, count in zip(counts.index[:6], counts, strict=False)
-        ]
-        more = f" and {len(counts) - 6} more" if len(counts) > 6 else ""
-        lines.append(f"  {column}: {', '.join(shown)}{more}")
-    return "\n".join(lines)
-
-
-def describe_selection(plan: Plan) -> str:
-    """Say which route the selected samples take, and how much raw data that downloads."""
-    summary = f"Selected: {len(plan.samples)} samples, to be measured from {_ROUTES[plan.route]}."
-    size = sum(sample.size for sample in plan.samples.values())
-    if plan.accession and plan.route in ("reads", "cel"):
-        summary += f" Download: {_describe_size(size) if size else 'size not listed'}."
-    return summary
-
-
-def _describe_size(size: int) -> str:
-    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

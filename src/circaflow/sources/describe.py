@@ -1,0 +1,44 @@
+"""What a user sees of a source before any raw data are fetched."""
+
+import pandas as pd
+
+from circaflow.sources.catalogue import Plan
+
+_ROUTES = {
+    "reads": "reads, with salmon",
+    "salmon": "salmon's output",
+    "cel": "CEL files, with RMA",
+    "series_matrix": "the series' processed values",
+    "supplementary": "a supplementary matrix",
+    "ncbi_counts": "NCBI's counts",
+}
+
+
+def describe_sheet(sheet: pd.DataFrame) -> str:
+    """Summarise a sheet for someone who is about to choose samples."""
+    lines = [f"{len(sheet)} samples"]
+    if "download_bytes" in sheet:
+        lines[0] += f", {_describe_size(sum(int(size or 0) for size in sheet['download_bytes']))}"
+        lines[0] += " of raw data"
+    for column in sheet.columns.difference(["sample", "download_bytes"], sort=False):
+        counts = sheet[column].value_counts(sort=False)
+        shown = [
+            f"{value[:40]!r}" + (f" ({count})" if count > 1 else "")
+            for value, count in zip(counts.index[:6], counts, strict=False)
+        ]
+        more = f" and {len(counts) - 6} more" if len(counts) > 6 else ""
+        lines.append(f"  {column}: {', '.join(shown)}{more}")
+    return "\n".join(lines)
+
+
+def describe_selection(plan: Plan) -> str:
+    """Say which route the selected samples take, and how much raw data that downloads."""
+    summary = f"Selected: {len(plan.samples)} samples, to be measured from {_ROUTES[plan.route]}."
+    size = sum(sample.size for sample in plan.samples.values())
+    if plan.accession and plan.route in ("reads", "cel"):
+        summary += f" Download: {_describe_size(size) if size else 'size not listed'}."
+    return summary
+
+
+def _describe_size(size: int) -> str:
+    return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"
