@@ -6,6 +6,10 @@ min_version("9.27")
 
 
 include: "workflow/rules/common.smk"
+include: "workflow/rules/fetch.smk"
+include: "workflow/rules/arrays.smk"
+include: "workflow/rules/quantify.smk"
+include: "workflow/rules/annotate.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/rhythm.smk"
 
