@@ -1,0 +1,93 @@
+"""Error of the default ordering on timed cohorts, beside CYCLOPS, CHIRAL and chance.
+
+Usage: [CHIRAL_R=CHIRAL.R] python -m benchmarks.ordering_accuracy [cohorts] [subsets] [stress]
+"""
+
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.ordering_cohorts import (
+    STRESSES,
+    atlas_cohorts,
+    clock_genes,
+    coverage,
+    main_cohorts,
+    other_livers,
+    run_chiral,
+    run_cyclops,
+    run_default,
+    show,
+    stressed,
+)
+from circaflow.ordering import accuracy, median_error
+from circaflow.ordering.agreement import alignment
+
+
+def errors(cohorts):
+    """A row for each cohort, with each method's median error."""
+    rows = []
+    for cohort, (chiral, _) in zip(cohorts, run_chiral(cohorts), strict=True):
+        result = run_default(cohort)
+        figures = accuracy(result.phases["phase"], cohort.time)
+        rows.append(
+            {
+                "default": figures["median_error"],
+                "low": figures["median_error_low"],
+                "high": figures["median_error_high"],
+                "cyclops": median_error(run_cyclops(cohort), cohort.time),
+                "chiral": median_error(chiral, cohort.time),
+                "chance": figures["chance_error"],
+                "offset": figures["offset"],
+                "coverage": coverage(result.phases, cohort.time),
+                "forward": alignment(result.phases["phase"], cohort.time)[0] == 1,
+                "ordered": result.is_ordered,
+            }
+        )
+    return pd.DataFrame(rows).astype(float)
+
+
+def cohorts():
+    named = main_cohorts() | other_livers() | atlas_cohorts()
+    table = errors(list(named.values())).set_axis(list(named))
+    table.loc["atlas mean"] = table.loc[list(atlas_cohorts())].mean()
+    show("Whole cohorts", table.reset_index(names="cohort"))
+
+
+def subsets(draws=24):
+    rng = np.random.default_rng(1)
+    sources = {name: [cohort] for name, cohort in main_cohorts().items()}
+    rows = []
+    for name, pool in (sources | {"atlas": list(atlas_cohorts().values())}).items():
+        small = []
+        for draw in range(draws):
+            cohort = pool[draw % len(pool)]
+            genes = clock_genes(cohort)
+            genes = genes.sample(min(10, len(genes)), random_state=rng)
+            positions = rng.choice(len(cohort.time), 12, replace=False)
+            small.append(replace(cohort, expression=genes).subset(positions))
+        table = errors(small)
+        gain = table["chiral"] - table["default"]
+        means = table.mean().drop(["low", "high", "offset"])
+        rows.append({"cohort": name, **means, "gain": gain.mean(), "gain_se": gain.sem()})
+    show(f"12 samples and 10 clock genes, mean of {draws} draws", rows)
+
+
+def stress(draws=10):
+    rows = []
+    for name, cohort in list(main_cohorts().items())[:2]:
+        whole = run_default(cohort).phases["phase"]
+        for kind in STRESSES:
+            variants = [stressed(cohort, kind, seed) for seed in range(draws)]
+            means = errors(variants).mean().drop(["low", "high", "offset"])
+            rise = means["default"] / median_error(whole, cohort.time) - 1
+            rows.append({"cohort": name, "stress": kind, **means, "rise": rise})
+    show(f"Stressed cohorts, mean of {draws} draws", rows)
+
+
+if __name__ == "__main__":
+    parts = {"cohorts": cohorts, "subsets": subsets, "stress": stress}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

@@ -1,0 +1,96 @@
+"""Hidden factors that leak into inferred phases, and so make flat genes look rhythmic.
+
+The factors come from what a fit of the rhythm leaves. That misses the part of each factor that
+went into the phases, which the genes reveal: in most of them, the apparent rhythm is just their
+loadings times that part. A robust regression across genes finds it (Wang et al. 2017, CATE).
+"""
+
+import numpy as np
+
+from circaflow.ordering.circle import Array
+from circaflow.ordering.cohort import centred
+from circaflow.stats.linear_model import column_space
+
+FEWEST_GENES = 100
+_MOST_FACTORS = 25
+_SAMPLES_PER_FACTOR = 4
+_CLIP = 6  # in SDs
+_FLAT_SHARE = 0.3
+_FEWEST_P_VALUES = 200
+_TAIL = 4.0  # p-values under exp(-4) are left out of the inflation, as they may be rhythms
+_REJECTION = 2.5  # a gene with a rhythm of this many standard errors has no say in the leak
+
+
+def hidden_factors(values: Array, known: Array, rhythm: Array) -> Array:
+    """Return samples by factors, to be covariates in tests of genes other than these.
+
+    Parameters
+    ----------
+    values
+        Genes by samples, most of which do not cycle. With under 100, no factor is returned.
+    known, rhythm
+        The design's columns for the mean, and those that depend on the phase.
+    """
+    known = column_space(known)
+    rhythm = column_space(rhythm - known @ (known.T @ rhythm))
+    deviations = centred(values)
+    limit = _CLIP * deviations.std(axis=1, keepdims=True)
+    deviations = np.clip(deviations, -limit, limit)
+    apparent = deviations @ rhythm
+    residual = deviations - (deviations @ known) @ known.T - apparent @ rhythm.T
+    degrees = len(known) - known.shape[1] - rhythm.shape[1]
+    spread = np.linalg.norm(residual, axis=1, keepdims=True) / np.sqrt(max(degrees, 1))
+    varies = spread[:, 0] > 1e-9
+    if varies.sum() < FEWEST_GENES or degrees < _SAMPLES_PER_FACTOR:
+        return np.empty((len(known), 0))
+    apparent, residual = apparent[varies] / spread[varies], residual[varies] / spread[varies]
+
+    # Among rhythmic genes, the error of the phases is itself a factor, and would hide them all.
+    size = np.square(apparent).sum(axis=1)
+    scores = _leading_scores(residual[size <= np.quantile(size, _FLAT_SHARE)], degrees)
+    loadings = residual @ scores
+    left = np.maximum(degrees - np.square(loadings).sum(axis=1, keepdims=True), 1e-6)
+    noise = np.sqrt(left / (degrees - scores.shape[1]))
+    factors = scores + rhythm @ _leak(loadings / noise, apparent / noise)
+    return factors / factors.std(axis=0)
+
+
+def _leading_scores(residual: Array, degrees: int) -> Array:
+    """Keep each component that stands above the noise in those after it (Marchenko-Pastur)."""
+    genes, samples = residual.shape
+    is_tall = genes > samples
+    squares, axes = np.linalg.eigh(residual.T @ residual if is_tall else residual @ residual.T)
+    squares, axes = squares[::-1], axes[:, ::-1]
+    most = min(_MOST_FACTORS, min(degrees, genes) // _SAMPLES_PER_FACTOR)
+    rows, columns = genes - np.arange(most), degrees - np.arange(most)
+    noise = squares[::-1].cumsum()[::-1][:most] / (rows * columns)
+    is_strong = squares[:most] > np.maximum(noise * (np.sqrt(rows) + np.sqrt(columns)) ** 2, 1e-6)
+    count = int(np.cumprod(is_strong).sum())
+    return axes[:, :count] if is_tall else residual.T @ axes[:, :count] / np.sqrt(squares[:count])
+
+
+def _leak(loadings: Array, apparent: Array) -> Array:
+    """Regress the apparent rhythms on the loadings with Tukey's bisquare; terms by factors."""
+    slopes = np.zeros((loadings.shape[1], apparent.shape[1]))
+    # In units of the typical size for one term, so that the cutoff suits any number of terms.
+    terms = apparent.shape[1]
+    for _ in range(30):
+        size = np.linalg.norm(apparent - loadings @ slopes, axis=1) / np.sqrt(terms / 2)
+        cutoff = _REJECTION * max(1.0, np.median(size) / np.sqrt(2 * np.log(2)))
+        weighted = loadings.T * np.maximum(1 - np.square(size / cutoff), 0) ** 2
+        slopes = np.linalg.solve(weighted @ loadings + np.eye(len(slopes)), weighted @ apparent)
+    return slopes.T
+
+
+def inflation(p: Array) -> float:
+    """How much larger ``-log(p)`` runs than it should among unremarkable genes, from 1 to 2.
+
+    Weak factors remain after the strong ones are removed. ``p ** (1 / inflation)`` allows for
+    them, as genomic control does (Devlin and Roeder 1999). A few genes cannot show it.
+    """
+    surprise = -np.log(p[p > np.exp(-_TAIL)])
+    if len(surprise) < _FEWEST_P_VALUES:
+        return 1.0
+    scales = np.linspace(1, 2, 101)
+    truncated_means = scales - _TAIL / np.expm1(_TAIL / scales)
+    return float(np.interp(surprise.mean(), truncated_means, scales))

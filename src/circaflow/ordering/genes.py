@@ -1,0 +1,67 @@
+"""One name for a gene, whether a study gives a mouse or human symbol, an alias or an ID."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from circaflow.annotation import strip_version
+
+DATA = Path(__file__).parent / "data"
+PAR_BZIP = ("DBP", "TEF", "HLF")
+PAR_BZIP_PEAK = 12.0
+
+Symbols = Mapping[str, str] | pd.Series | None
+
+
+@cache
+def catalogue() -> pd.DataFrame:
+    """The genes that cycle in the mouse atlas: other `names`, and the tissues it `cycles_in`."""
+    return pd.read_csv(DATA / "cycling_genes.tsv.gz", sep="\t", index_col=0, na_filter=False)
+
+
+@cache
+def _main_names() -> dict[str, str]:
+    table = catalogue()
+    aliases = {name: gene for gene, names in table["names"].items() for name in names.split()}
+    return aliases | {gene: gene for gene in table.index}
+
+
+def _plain(name: object) -> str:
+    text = str(name).strip().upper()
+    return strip_version(text) if "." in text else text
+
+
+def main_names(genes: Iterable[object], symbols: Symbols = None) -> pd.Index:
+    """Name genes by their human symbol where it is known, and else in upper case.
+
+    >>> list(main_names(["Arntl", "ENSG00000159208.15", "13170", "Xyz"]))
+    ['BMAL1', 'CIART', 'DBP', 'XYZ']
+    """
+    known = _main_names()
+    given = {} if symbols is None else pd.Series(symbols).dropna().to_dict()
+    names = []
+    for gene in genes:
+        name = _plain(gene)
+        if name not in known and given.get(gene):
+            name = _plain(given[gene])
+        names.append(known.get(name, name))
+    return pd.Index(names)
+
+
+def best_rows(expression: pd.DataFrame, names: pd.Index, wanted: Iterable[str]) -> pd.Series:
+    """Find the row of each wanted gene that is present: of several probes, the brightest."""
+    wanted = pd.Index(wanted)
+    rows = np.flatnonzero(names.isin(wanted))
+    matches = pd.DataFrame(
+        {
+            "row": rows,
+            "level": expression.iloc[rows].mean(axis=1).to_numpy(),
+            "id": expression.index[rows].astype(str),
+        },
+        index=names[rows],
+    ).sort_values(["level", "id"], ascending=False)
+    best = matches.loc[~matches.index.duplicated(), "row"]
+    return best[wanted[wanted.isin(best.index)]]

@@ -1,0 +1,68 @@
+"""The result of an ordering, by either method."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from circaflow.errors import InputError
+from circaflow.ordering.agreement import FEWEST_TIMES, accuracy
+from circaflow.ordering.model import PhaseModel
+from circaflow.stats import circular
+from circaflow.study.times import parse_times
+from circaflow.tables import find_column
+
+_FEWEST_ANCHORS = 3
+
+
+@dataclass(frozen=True)
+class Ordering:
+    """Phases in hours of internal time, and whether to believe them."""
+
+    method: str
+    phases: pd.DataFrame
+    """Indexed by sample: `phase`, and its 90% interval from `phase_low` on to `phase_high`."""
+    is_ordered: bool
+    reasons: list[str]
+    quality: dict[str, Any]
+    genes: pd.DataFrame
+    """The genes that the ordering rests on."""
+    null: pd.DataFrame
+    """The verdict's statistics: the cohort's own in row 0, then those of each shuffle."""
+    model: PhaseModel | None = None
+
+    @property
+    def verdict(self) -> str:
+        return "ordered" if self.is_ordered else "not_ordered"
+
+    def summary(self) -> dict[str, Any]:
+        """The content of ``ordering.json``."""
+        head = {"verdict": self.verdict, "reasons": self.reasons, "method": self.method}
+        return head | {"time_scale": "internal", "samples": len(self.phases)} | self.quality
+
+    def require_ordered(self) -> None:
+        if not self.is_ordered:
+            raise InputError(f"No gene is tested on a failed ordering. {' '.join(self.reasons)}")
+
+
+def with_recorded_times(ordering: Ordering, samples: pd.DataFrame, seed: int) -> Ordering:
+    """Set any recorded times beside the phases, which they never change.
+
+    They give the accuracy and, as `clock_time`, every sample's estimated time of day.
+    """
+    column = find_column(map(str, samples.columns), "time")
+    time = parse_times(samples[column]) if column else pd.Series(dtype=float)
+    known = time.dropna()
+    if len(known) < _FEWEST_ANCHORS:
+        return ordering
+    phases = ordering.phases.assign(recorded_time=circular.wrap(time))
+    quality = dict(ordering.quality)
+    if len(known) >= FEWEST_TIMES:
+        quality["accuracy"] = accuracy(phases.loc[known.index, "phase"], known, seed=seed)
+    if ordering.is_ordered:
+        # CYCLOPS does not know its direction, so there the recorded times settle it.
+        is_reversed = ordering.method == "cyclops" and quality.get("accuracy", {}).get("reversed")
+        forward = -phases["phase"] if is_reversed else phases["phase"]
+        lag = circular.mean(phases["recorded_time"] - forward)
+        phases["clock_time"] = circular.wrap(forward + lag)
+    return replace(ordering, phases=phases, quality=quality)

@@ -1,0 +1,89 @@
+"""Whether a cohort holds a working clock, judged without the fitted phases.
+
+Any flexible model finds a circle in noise, so the fit cannot vouch for itself. Instead, clock
+genes must be correlated as their peak times in the prior predict. The null deals the prior's
+peak times out to the wrong genes, which keeps every correlation in the data: shared factors
+cannot pass merely by being strong.
+"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from circaflow.ordering.circle import Array
+from circaflow.ordering.covariates import Design
+from circaflow.stats import circular
+
+PERMUTATIONS = 2000
+_CLOCK_P = 0.01
+_SECOND_AXIS_P = 0.2
+_WIDEST_INTERVAL = 12
+
+# Whether a check passed, what to say if so, and what to say if not.
+Check = tuple[bool, str, str]
+
+
+def clock_scores(values: Array, design: Design, prior: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Score the cohort (row 0) and each permutation, given samples by the prior's genes.
+
+    `clock` is the agreement of the correlations with the prior. `second_axis` is the agreement
+    along the worse of the clock's two axes: samples on a line score no better than chance.
+    """
+    ranks = pd.DataFrame(values).rank()
+    scores = np.nan_to_num(ndtri(((ranks - 0.5) / ranks.count()).to_numpy()))
+    residual = design.remove_from(scores)
+    residual /= np.maximum(np.linalg.norm(residual, axis=0), 1e-9)
+    # The matrix square root keeps one dominant factor from drowning the pattern.
+    strengths, axes = np.linalg.eigh(residual.T @ residual)
+    similarity = (axes * np.sqrt(np.maximum(strengths, 0))) @ axes.T
+    np.fill_diagonal(similarity, 0)
+
+    directions = prior[["cos", "sin"]].to_numpy()
+    pattern = directions / np.linalg.norm(directions, axis=1, keepdims=True)
+    pattern *= np.square(prior[["consistency"]].to_numpy())
+    plane, lengths, _ = np.linalg.svd(pattern, full_matrices=False)
+    identity = np.arange(len(prior))
+    shuffled = np.random.default_rng(seed).permuted(np.tile(identity, (PERMUTATIONS, 1)), axis=1)
+    dealt = plane.T[:, np.vstack([identity, shuffled])]
+    products = np.einsum("apg,bpg->pab", dealt @ similarity, dealt)
+    clock = np.diagonal(products, axis1=1, axis2=2) @ np.square(lengths) / np.square(lengths).sum()
+    table = {"clock": clock, "second_axis": np.linalg.eigvalsh(products)[:, 0]}
+    return pd.DataFrame(table).rename_axis("permutation")
+
+
+def judge(scores: pd.DataFrame, phases: pd.DataFrame) -> tuple[bool, list[str], dict[str, float]]:
+    """Return whether the cohort is ordered, the reasons, and the figures behind them."""
+    clock_p, axis_p = (scores >= scores.iloc[0] - 1e-12).mean()
+    width = median_interval(phases)
+    checks = [
+        (
+            clock_p <= _CLOCK_P,
+            f"The clock genes are correlated as a working clock predicts (p = {clock_p:.2g}).",
+            f"The clock genes are not clearly correlated as a working clock predicts (p = "
+            f"{clock_p:.2g}, above {_CLOCK_P}): the clock is weak or absent, or samples are few.",
+        ),
+        (
+            axis_p <= _SECOND_AXIS_P,
+            f"The samples vary along both axes of the clock (p = {axis_p:.2g}).",
+            f"Nothing shows that the samples lie on a circle and not on a line (p = {axis_p:.2g}, "
+            f"above {_SECOND_AXIS_P}): they may all come from one or two times of day.",
+        ),
+        interval_check(width),
+    ]
+    figures = {"clock_p": float(clock_p), "second_axis_p": float(axis_p), "median_interval": width}
+    return *verdict_of(checks), figures
+
+
+def median_interval(phases: pd.DataFrame) -> float:
+    return float(np.median(circular.wrap(phases["phase_high"] - phases["phase_low"])))
+
+
+def interval_check(width: float) -> Check:
+    fact = f"The typical 90% interval spans {width:.1f} h"
+    return width <= _WIDEST_INTERVAL, f"{fact}.", f"{fact}, more than half of the day."
+
+
+def verdict_of(checks: list[Check]) -> tuple[bool, list[str]]:
+    """Return whether all checks passed, with the complaints, or else with all the praise."""
+    complaints = [complaint for passed, _, complaint in checks if not passed]
+    return not complaints, complaints or [praise for _, praise, _ in checks]
