@@ -8,9 +8,9 @@ from circaflow.workflow.job import job
 
 with job(snakemake):
     sample = Sample.from_fields(snakemake.params.sample)
-    index, output = Path(snakemake.input.index), Path(snakemake.output.folder)
-    if snakemake.params.is_download:
-        folder = Path(snakemake.input.reads[0])
+    index, output = Path(snakemake.input.salmon_index), Path(snakemake.output.folder)
+    if snakemake.input.get("downloads"):
+        folder = Path(snakemake.input.downloads)
         with configured_client(snakemake.config) as client, borrowed_reads(sample, client, folder):
             quantify(index, sample.downloaded_runs(folder), output, snakemake.threads)
     else:

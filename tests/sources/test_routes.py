@@ -109,6 +109,20 @@ def test_a_supplementary_matrix_is_matched_to_samples(server, measured, header):
         measured("GSE1", values="processed")
 
 
+@pytest.mark.parametrize("prefix", ["", "probe_"])
+def test_an_arrays_supplementary_matrix_may_hold_probes_or_genes(server, measured, prefix):
+    names = server.add_geo_array("GSE1", TRUTH, DESIGN)
+    matrix = TRUTH.set_axis(names, axis=1).add_prefix(prefix, axis=0)
+    link = server.add_supplement("GSE1", "GSE1_values.txt.gz", packed(matrix))
+    (key,) = (key for key in server.files if "series_matrix" in key)
+    line = f'!Series_supplementary_file\t"{link}"\n'
+    server.files[key] = gzip.compress(line.encode()) + server.files[key]
+    result = measured(
+        "GSE1", supplementary_file="GSE1_values.txt.gz", scale="log2", normalize="none"
+    )
+    np.testing.assert_allclose(result.values.loc[GENES], TRUTH)
+
+
 def test_ncbi_counts_never_drop_a_sample_in_silence(server, measured):
     names = server.add_geo_rnaseq("GSE1", TRUTH, DESIGN, fragments=1, organism="Homo sapiens")
     server.add_gene_info("human", GENES, SYMBOLS)

@@ -1,6 +1,8 @@
 """The routes that need no salmon, and the targets that fetch only metadata or annotation."""
 
 import json
+import os
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -82,10 +84,12 @@ def test_arrays_and_salmon_folders_need_no_salmon(shared, server, run_workflow, 
 
 
 def without_salmon(folder):
-    """A PATH with only what Snakemake itself runs."""
+    """A PATH with every program but salmon."""
     (folder / "bin").mkdir()
-    for program in ("bash", "sh"):
-        (folder / "bin" / program).symlink_to(f"/bin/{program}")
+    places = [Path(place) for place in reversed(os.get_exec_path())]
+    programs = {path.name: path for place in places for path in place.glob("*")}
+    for name in programs.keys() - {"salmon"}:
+        (folder / "bin" / name).symlink_to(programs[name])
     return {"PATH": str(folder / "bin")}
 
 

@@ -59,7 +59,7 @@ rule fetch_reads:
     resources:
         samples_on_disk=1,
         # Under a memory limit, downloads must not run ahead of a salmon that has to wait.
-        mem_mb=per_read_gb(4000, 100) if ON_LOGIN_NODE else scaled(500),
+        mem_mb=per_read_gb(4000, 100) if ON_LOGIN_NODE else 500,
         runtime=per_read_gb(30, 20),
     params:
         sample=sources.sample_fields,
@@ -69,8 +69,7 @@ rule fetch_reads:
 
 rule quantify_sample:
     input:
-        index=sources.index,
-        reads=sources.reads,
+        unpack(sources.salmon_inputs),
     output:
         folder=directory(QUANTIFIED),
     log:
@@ -83,12 +82,11 @@ rule quantify_sample:
     # Only on one thread is salmon repeatable; samples run side by side instead.
     threads: 1
     resources:
-        samples_on_disk=lambda wildcards: int(sources.is_download(wildcards)),
+        samples_on_disk=sources.downloaded_samples,
         mem_mb=per_read_gb(4000, 100),
         runtime=per_read_gb(20, 30),
     params:
         sample=sources.sample_fields,
-        is_download=sources.is_download,
     script:
         "../../scripts/quantify_sample.py"
 

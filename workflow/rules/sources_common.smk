@@ -24,24 +24,17 @@ def planned(function):
     return files
 
 
-def per_sample(base, each):
-    """A resource that grows with the number of selected samples, and on a retry."""
+def growing(base, each, amount):
+    """Like `scaled`, from a listed amount: files that are still to be fetched have no size."""
 
-    def resource(wildcards, input, attempt):
-        count = len(sources.plan(wildcards.study).samples)
-        return scaled(base + each * count)(wildcards, input, attempt)
-
-    return resource
-
-
-def per_read_gb(base, each):
-    """A resource that grows with the size of a sample's FASTQ files, and on a retry."""
-
-    def resource(wildcards, input, attempt):
-        size = sources.sample(wildcards).size / 1e9
-        return scaled(base + each * size)(wildcards, input, attempt)
+    def resource(wildcards, attempt):
+        return round((base + each * amount(wildcards)) * 2 ** (attempt - 1))
 
     return resource
+
+
+per_sample = partial(growing, amount=lambda wildcards: len(sources.plan(wildcards.study).samples))
+per_read_gb = partial(growing, amount=lambda wildcards: sources.sample(wildcards).size / 1e9)
 
 
 def show_sheets(sheets, log):

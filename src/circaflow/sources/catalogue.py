@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from circaflow.errors import InputError
+from circaflow.sources.files import safe_name
 
 FORMAT_VERSION = 1
 
@@ -59,11 +60,8 @@ class Sample:
         return sum(file.size or 0 for file in self.files)
 
     def downloaded_runs(self, folder: Path) -> list[list[Path]]:
-        """Return where its FASTQ files go in `folder`. No remote name is used as a path."""
-        return [
-            [folder / f"run{number}_{mate}.fastq.gz" for mate in range(1, len(run) + 1)]
-            for number, run in enumerate(self.runs, start=1)
-        ]
+        """Return where its FASTQ files go in `folder`, under plain names unique to their links."""
+        return [[folder / safe_name(file.location) for file in run] for run in self.runs]
 
 
 @dataclass

@@ -87,15 +87,18 @@ class SourceJobs:
         """Return a job's sample in plain types."""
         return asdict(self.sample(wildcards))
 
-    def is_download(self, wildcards: Any) -> bool:
-        """Return whether a job's reads come from an archive."""
-        return "accession" in self._studies[wildcards.study]
+    def downloaded_samples(self, wildcards: Any) -> int:
+        """Return 1 if a job's reads come from an archive, and 0 if they are the user's own."""
+        return int("accession" in self._studies[wildcards.study])
 
-    def reads(self, wildcards: Any) -> list[str]:
-        """Return a sample's local FASTQ files, or the folder that they are downloaded to."""
-        if self.is_download(wildcards):
-            return [READS.format(study=wildcards.study, sample=wildcards.sample)]
-        return [file.location for file in self.sample(wildcards).files]
+    def salmon_inputs(self, wildcards: Any) -> dict[str, Any]:
+        """Return a sample's index, and its local `reads` or the folder of its `downloads`."""
+        files = {"salmon_index": self.index(wildcards)}
+        if self.downloaded_samples(wildcards):
+            return files | {
+                "downloads": READS.format(study=wildcards.study, sample=wildcards.sample)
+            }
+        return files | {"reads": [file.location for file in self.sample(wildcards).files]}
 
     def index(self, wildcards: Any) -> str:
         """Return a sample's salmon index, which all studies of one transcriptome share."""

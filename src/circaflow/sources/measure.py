@@ -9,6 +9,7 @@ import pandas as pd
 
 from circaflow.annotation import read_gene_info, strip_version
 from circaflow.errors import InputError, listing
+from circaflow.notes import note
 from circaflow.sources.affymetrix.cdf import read_cdf
 from circaflow.sources.affymetrix.rma import rma
 from circaflow.sources.catalogue import Plan
@@ -51,8 +52,13 @@ def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurem
             values, normalized = normalize(values, settings.get("normalize", "auto"))
             scale, record = "log2", record | logged | normalized
 
-    if inputs.platform_table:
-        values, genes, dropped = collapse_probes(values, read_platform(inputs.platform_table))
+    platform = read_platform(inputs.platform_table) if inputs.platform_table else None
+    may_be_genes = plan.route == "supplementary" and not settings.get("platform_table")
+    if platform is not None and may_be_genes and not values.index.isin(platform.index).any():
+        note(f"No row of {record['file']} is a probe of {plan.platform}; they are taken as genes.")
+        platform = None
+    if platform is not None:
+        values, genes, dropped = collapse_probes(values, platform)
         record |= dropped
     else:
         genes = pd.DataFrame({"symbol": symbols}, index=values.index)

@@ -4,8 +4,8 @@ import json
 import shutil
 import statistics
 import subprocess
-import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -34,13 +34,12 @@ def find_salmon() -> str:
 
 def build_index(fasta: Path, index: Path, threads: int = 1) -> None:
     """Index a transcriptome. Results do not depend on the number of threads used here."""
-    index.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=index.parent) as scratch:
-        transcripts = Path(scratch, "transcripts.fa")
+    with _scratch_folder(index) as scratch:
+        transcripts = scratch / "transcripts.fa"
         with open_bytes(fasta) as source, transcripts.open("wb") as copy:
             copy.write(f">{fragments.RULER_NAME}\n{fragments.RULER}\n".encode())
             shutil.copyfileobj(source, copy)
-        built = Path(scratch, "index")
+        built = scratch / "index"
         _salmon(str(fasta), "index", "-t", transcripts, "-i", built, "-p", threads)
         _replace_folder(built, index)
 
@@ -64,9 +63,7 @@ def quantify(index: Path, runs: Sequence[Sequence[Path]], output: Path, threads:
         _check_reads(run)
     mates = [[Path(path).absolute() for path in mate] for mate in zip(*runs, strict=True)]
     subject = ", ".join(str(path) for run in runs for path in run)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=output.parent, prefix=".salmon") as folder:
-        scratch = Path(folder)
+    with _scratch_folder(output) as scratch:
         ruler_pairs = 0
         if len(mates) == 1:
             reads: list[object] = ["-l", "A", "-r", *mates[0]]
@@ -152,6 +149,18 @@ def _salmon(subject: str, *arguments: object) -> None:
         last_words = "\n".join(finished.stdout.strip().splitlines()[-8:])
         killed = " It was killed, perhaps for lack of memory." * (finished.returncode == -9)
         raise InputError(f"salmon failed on {subject}.{killed} Its last words:\n{last_words}")
+
+
+@contextmanager
+def _scratch_folder(output: Path) -> Iterator[Path]:
+    """Its name is fixed, so that the next attempt clears what a killed one left."""
+    scratch = output.with_name(f".{output.name}.scratch")
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _replace_folder(source: Path, destination: Path) -> None:
