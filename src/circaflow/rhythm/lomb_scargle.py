@@ -1,0 +1,66 @@
+"""The Lomb-Scargle periodogram at one period (Scargle 1982; Glynn et al. 2006)."""
+
+import numpy as np
+import pandas as pd
+
+from circaflow.progress import blocks
+from circaflow.rhythm.basis import Harmonics
+from circaflow.rhythm.model import RhythmModel
+from circaflow.rhythm.status import OK, TOO_FEW_VALUES, gene_status
+from circaflow.stats import circular
+from circaflow.stats.linear_model import column_space, fit_linear_model, indicators
+from circaflow.stats.multiple_testing import benjamini_hochberg
+
+
+def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
+    """Test each gene for a rhythm, on values adjusted for conditions, covariates and subjects.
+
+    The `published` p-value is MetaCycle's, which allows for a search over many periods although
+    only one is tried. The `calibrated` one is that of the explained variance at this period.
+
+    Returns
+    -------
+    DataFrame
+        By gene: `status`, `p`, `q`, the normalised `power`, `amplitude` and `peak_time`.
+    """
+    values, period = expression[model.samples].to_numpy(), model.settings.period
+    adjustment = _adjustment(model)
+    cosinor = Harmonics(period)
+    waves = cosinor.columns(model.time)
+    share, df = np.empty((2, len(values)))
+    coefficients = np.empty((len(values), 2))
+    status = gene_status(values)
+    for rows in blocks(*values.shape, "Lomb-Scargle"):
+        level = fit_linear_model(values[rows], adjustment)
+        adjusted = values[rows] - level.coefficients @ adjustment.T
+        wave = fit_linear_model(adjusted, waves)
+        total = np.maximum(np.nansum(adjusted**2, axis=1), 1e-300)
+        share[rows] = np.clip(1 - wave.variance * wave.df / total, 0, 1)
+        df[rows], coefficients[rows] = level.df - 2, wave.coefficients
+    status[(status == OK) & (df < 1)] = TOO_FEW_VALUES
+    share[status != OK] = coefficients[status != OK] = np.nan
+
+    count = np.sum(~np.isnan(values), axis=1)
+    power = share * (count - 1) / 2
+    if model.settings.is_published:
+        # The number of independent frequencies, after Horne and Baliunas (1986).
+        searched = np.maximum(np.trunc(-6.362 + 1.193 * count + 0.00098 * count**2), 1)
+        p = -np.expm1(searched * np.log1p(-np.exp(-np.maximum(power, 1e-12))))
+    else:
+        p = (1 - share) ** (np.maximum(df, 1) / 2)
+    columns = {
+        "status": status,
+        "p": p,
+        "q": benjamini_hochberg(p),
+        "power": power,
+        "amplitude": np.hypot(*coefficients.T),
+        "peak_time": circular.wrap(cosinor.peak(coefficients), period),
+    }
+    return pd.DataFrame(columns, index=expression.index)
+
+
+def _adjustment(model: RhythmModel) -> np.ndarray:
+    columns = [model.conditions.columns, *model.covariates.values()]
+    if model.subjects is not None and not model.settings.is_published:
+        columns.append(indicators(model.subjects))
+    return column_space(np.hstack(columns))
