@@ -12,6 +12,8 @@ include: "workflow/rules/quantify.smk"
 include: "workflow/rules/annotate.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/rhythm.smk"
+include: "workflow/rules/compare.smk"
+include: "workflow/rules/evaluate.smk"
 
 
 rule all:
