@@ -1,0 +1,155 @@
+"""Gene set tests on a study's result tables. This module joins `enrichment` to `rhythm`."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from circaflow.annotation import read_gmt
+from circaflow.enrichment import (
+    GeneSets,
+    annotate_genes,
+    camera_preranked,
+    match_sets,
+    over_representation,
+    phase_set_enrichment,
+    ranked_enrichment,
+)
+from circaflow.enrichment.camera import PRESET_CORRELATION, Noise, measure_noise, normal_scores
+from circaflow.rhythm.conditions import Contrast
+from circaflow.rhythm.fitting import model_values, suffixed
+from circaflow.rhythm.labels import CYCLES_P
+from circaflow.rhythm.model import RhythmModel, build_model
+from circaflow.rhythm.model_fit import ModelFit
+from circaflow.rhythm.settings import ModelSettings
+from circaflow.rhythm.status import OK
+from circaflow.study import Study
+from circaflow.tables.results import read_result
+
+COLUMNS = [
+    *("test", "contrast", "collection", "set", "genes", "direction", "statistic", "p", "q"),
+    *("correlation", "overlap"),
+]
+
+
+def study_sets(study: Study, paths: Mapping[str, str], smallest: int = 1) -> GeneSets:
+    """Read GMT files. Of the genes that share a symbol, the most expressed one stands for it."""
+    level = study.expression.mean(axis=1).sort_index()
+    genes = level.sort_values(ascending=False, kind="stable").index
+    collections = {name: read_gmt(path) for name, path in paths.items()}
+    return match_sets(collections, genes, study.genes["symbol"].reindex(genes), smallest)
+
+
+def study_model(study: Study, settings: Mapping[str, Any], phases: str | None) -> RhythmModel:
+    """The study's model, on its recorded times or else on the table of inferred `phases`."""
+    model = ModelSettings.from_config(settings)
+    if phases is None:
+        return build_model(study.samples, model)
+    samples = study.samples.assign(time=read_result(phases).set_index("sample")["phase"])
+    return build_model(samples, replace(model, period=24, drift=False))
+
+
+def cycles_in(rhythm: pd.DataFrame, condition: str) -> pd.Series:
+    """Mark the rhythmic genes that show their rhythm in this condition."""
+    if condition and f"significant_{condition}" in rhythm:
+        return rhythm[f"significant_{condition}"].eq(True)
+    return rhythm["significant"].eq(True) & (rhythm[suffixed("p", condition)] <= CYCLES_P)
+
+
+def phase_sets(rhythm: pd.DataFrame, model: RhythmModel, sets: GeneSets) -> pd.DataFrame:
+    """Test the peak times of the genes that cycle in each condition."""
+    tables = []
+    for name in model.conditions.points:
+        peak_time = rhythm.loc[cycles_in(rhythm, name), suffixed("peak_time", name)]
+        tables.append(phase_set_enrichment(peak_time, sets, model.settings.period))
+        tables[-1].insert(0, "condition", name)
+    return _labelled_like(rhythm, _stacked(tables))
+
+
+def annotated_cyclers(rhythm: pd.DataFrame, sets: GeneSets) -> pd.DataFrame:
+    """The rhythmic genes' rows, best first, once for each set that holds them."""
+    cycling = rhythm[rhythm["significant"].eq(True)].sort_values("p", kind="stable")
+    kept = cycling.filter(regex=r"^(status|p|q|time_scale|(amplitude|peak_time)(?!_ci_).*)$")
+    table = annotate_genes(kept, sets)
+    table.insert(0, "symbol", rhythm["symbol"].reindex(table.index).to_numpy())
+    return table
+
+
+def differential_sets(
+    study: Study, model: RhythmModel, rhythm: pd.DataFrame, changes: pd.DataFrame, sets: GeneSets
+) -> pd.DataFrame:
+    """Run the four tests of each contrast that has a direction."""
+    values, weights, status = model_values(study.expression, model, study.counts)
+    fitted = replace(model, additive=True) if model.settings.is_published else model
+    fit, genes = ModelFit(values, fitted, weights), study.expression.index[status == OK]
+    tables = [
+        table.assign(test=test, contrast=contrast.name)
+        for contrast in model.conditions.contrasts
+        if len(contrast.rows) == 1
+        for test, table in _tests(fit, genes, contrast, rhythm, changes, sets)
+    ]
+    return _stacked(tables or [pd.DataFrame()]).reindex(columns=COLUMNS)
+
+
+def _tests(
+    fit: ModelFit,
+    genes: pd.Index,
+    contrast: Contrast,
+    rhythm: pd.DataFrame,
+    changes: pd.DataFrame,
+    sets: GeneSets,
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    model = fit.model
+    rows = model.mean_rows(contrast.rows)
+    level = fit.estimate(rows, is_difference=True)
+    scores = pd.Series(
+        normal_scores(np.sign(level.value[:, 0]) * np.sqrt(level.f), level.df), genes
+    )
+    yield "differential_expression", camera_preranked(scores, sets, _correlation(fit, genes, rows))
+
+    own = changes[changes["contrast"] == contrast.name]
+    if contrast.sides is None or own.empty:
+        return
+    # A gene that never cycles has an amplitude that is only noise.
+    matters = rhythm["significant"].eq(True)[own.index] | own["significant"].eq(True)
+    tested = own[(own["status"] == OK) & matters]
+    if model.settings.is_published:
+        amplitude = tested.get("spline_amplitude_change", tested["amplitude_change"])
+    else:
+        # As a normal score, a noisy gene's change counts for no more than a quiet one's.
+        size = -special.ndtri(tested["p_amplitude_change"].clip(lower=1e-300) / 2)
+        amplitude = size * np.sign(tested["amplitude_change"])
+    correlation = _correlation(fit, genes, None)
+    yield "amplitude_change", camera_preranked(amplitude, sets, correlation)
+
+    points = model.conditions.points.items()
+    reference = next((name for name, point in points if np.all(point == contrast.sides[0])), None)
+    cycled = rhythm["significant"].eq(True) if reference is None else cycles_in(rhythm, reference)
+    at_risk = tested[cycled[tested.index] | (tested["change"] == "loss")]
+    yield "lost_rhythm", over_representation(at_risk["change"] == "loss", sets)
+    yield (
+        "amplitude_loss",
+        ranked_enrichment(at_risk["amplitude_change"], sets, model.settings.seed),
+    )
+
+
+def _correlation(fit: ModelFit, genes: pd.Index, rows: np.ndarray | None) -> float | Noise:
+    """limma's preset, or the noise in the stratum where `rows`, or else the curves, are tested."""
+    model = fit.model
+    if model.settings.is_published:
+        return PRESET_CORRELATION
+    stratum = model.stratum(model.curve_rows() if rows is None else rows)
+    level = fit.in_stratum(stratum or model.strata[0])
+    return measure_noise(level.values, level.space, genes)
+
+
+def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([table for table in tables if len(table)] or tables[:1], ignore_index=True)
+
+
+def _labelled_like(rhythm: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """Pass on the mark that peak times are internal time."""
+    return table.assign(time_scale="internal") if "time_scale" in rhythm else table
