@@ -13,6 +13,7 @@ include: "workflow/rules/annotate.smk"
 include: "workflow/rules/prepare.smk"
 include: "workflow/rules/rhythm.smk"
 include: "workflow/rules/compare.smk"
+include: "workflow/rules/enrich.smk"
 include: "workflow/rules/evaluate.smk"
 
 
