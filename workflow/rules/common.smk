@@ -77,7 +77,3 @@ def study_files(wildcards):
         files["measurements"] = f"work/{study}/measurements.npz"
         files["source_samples"] = f"results/{study}/source_samples.tsv"
     return files
-
-
-def rhythm_results(dataset, *tables):
-    return [f"results/{dataset}/{table}.tsv" for table in tables]

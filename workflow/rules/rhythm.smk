@@ -8,6 +8,7 @@ ANALYSIS_RESULTS["differential"] = lambda dataset: rhythm_results(
 
 rule fit_rhythms:
     input:
+        unpack(inferred_times),
         study="work/{dataset}/study.npz",
     output:
         fit="work/{dataset}/rhythm_fit.npz",

@@ -8,6 +8,11 @@ from circaflow.ordering.circle import HOURS_PER_RADIAN, harmonics
 from circaflow.stats.linear_model import fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
 
+ANNOTATION_COLUMNS = {
+    "mouse": ["ensembl", "entrez", "symbol"],
+    "human": ["ensembl", "entrez", "symbol"],
+    "homologs": ["mouse_entrez", "mouse_symbol", "human_entrez", "human_symbol"],
+}
 _CYCLING_Q = 0.05
 # Names that were in use before those of the annotation tables.
 _FORMER_NAMES = {
@@ -40,14 +45,13 @@ def cycling_tissues(expression: pd.DataFrame, hours: pd.Series, tissue: pd.Serie
 def gene_names(mouse: pd.DataFrame, human: pd.DataFrame, homologs: pd.DataFrame) -> pd.DataFrame:
     """Give each mouse Ensembl ID a main name (its human symbol if any) and all its other names.
 
-    `mouse` and `human` hold `ensembl`, `entrez` and `symbol`. `homologs` holds `mouse_entrez`,
-    `mouse_symbol`, `human_entrez` and `human_symbol`. All are text, empty where unknown.
+    The tables hold the `ANNOTATION_COLUMNS`, as text that is empty where unknown.
     """
     mouse, human = (
         table.assign(symbol=table["symbol"].str.upper())[table["symbol"] != ""]
         for table in (mouse, human)
     )
-    pairs = homologs[["mouse_entrez", "mouse_symbol", "human_entrez", "human_symbol"]]
+    pairs = homologs[ANNOTATION_COLUMNS["homologs"]]
     pairs = pairs.drop_duplicates("mouse_entrez").drop_duplicates("human_entrez")
     genes = mouse.merge(pairs, how="left", left_on="entrez", right_on="mouse_entrez")
     current = human.drop_duplicates("entrez").set_index("entrez")["symbol"]

@@ -23,7 +23,6 @@ from circaflow.progress import blocks
 
 FEWEST_SAMPLES = 8
 MOST_RECRUITS = 40
-_PRIOR_INFLATION = 2  # a new tissue or species differs more than the atlas' tissues do
 _FIRST_STEPS, _RECRUIT_STEPS = 40, 10
 
 
@@ -71,7 +70,7 @@ def fit_model(
     values = standardised(matrix[rows].T, scaling)
     wave_prior = WavePrior(
         prior[WAVE_COLUMNS].to_numpy() / scaling[["scale"]].to_numpy(),
-        _PRIOR_INFLATION * np.square(prior["spread"].to_numpy() / scaling["scale"].to_numpy()),
+        np.square(prior["spread"].to_numpy() / scaling["scale"].to_numpy()),
     )
     factors = foreign_factors(values, design, wave_prior)
     start = first_guess(wave_prior, design, values)

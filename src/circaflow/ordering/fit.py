@@ -30,6 +30,8 @@ _PRIOR_DEGREES = 4  # heavy tails let a gene's rhythm differ from the atlas'
 _RECRUIT_VARIANCE = 0.3
 _SAMPLES_PER_GENE = 3  # with this many, the noise correlations are shrunk by half
 _LEAST_SHRINKAGE = 0.3
+_SMALL_COHORT = 30  # below this many samples, correlated noise is hard to tell from the rhythm
+_DENSITY_PENALTY = 0.5
 _MOST_CLOCK_OVERLAP = 0.1
 _TOLERANCE = 1e-3
 
@@ -201,7 +203,9 @@ class _Fitter:
 
     def _precision(self, scatter: Array, loadings: Array, plane: Array, samples: int) -> Array:
         genes = len(scatter)
-        shrinkage = max(_LEAST_SHRINKAGE, 1 / (1 + samples / (_SAMPLES_PER_GENE * genes)))
+        reliability = 1 / (1 + (_SMALL_COHORT / samples) ** 2)
+        shrinkage = 1 - reliability * samples / (samples + _SAMPLES_PER_GENE * genes)
+        shrinkage = max(shrinkage, _LEAST_SHRINKAGE)
         unexplained = scatter - loadings @ loadings.T
         np.fill_diagonal(unexplained, 0)
         self.noise = scatter - shrinkage * unexplained + 1e-6 * np.eye(genes)
@@ -215,7 +219,7 @@ class _Fitter:
         gram = plane.T @ pulled
         inverse = np.linalg.pinv(gram, hermitian=True)
         excess, axes = np.linalg.eigh(inverse @ pulled.T @ scatter @ pulled @ inverse - inverse)
-        root = axes * np.sqrt(np.maximum(excess, 0))
+        root = axes * np.sqrt(reliability * np.maximum(excess, 0))
         update = pulled @ root
         return precision - update @ np.linalg.solve(np.eye(2) + root.T @ gram @ root, update.T)
 
@@ -224,9 +228,9 @@ def _improve_density(density: Array, columns: Array, probability: Array) -> Arra
     """Climb the ridge-penalised von Mises regression of phase on the covariates."""
     directions = _BASIS[:, :2]
     # The variance of a cosine is at most a half, which bounds the curvature.
-    curvature = columns.T @ columns / 2 + np.eye(len(density))
+    curvature = columns.T @ columns / 2 + _DENSITY_PENALTY * np.eye(len(density))
     for _ in range(2):
         expected = normalise(columns @ density @ directions.T)
-        gradient = columns.T @ ((probability - expected) @ directions) - density
+        gradient = columns.T @ ((probability - expected) @ directions) - _DENSITY_PENALTY * density
         density = density + np.linalg.solve(curvature, gradient)
     return density

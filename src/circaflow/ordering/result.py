@@ -41,8 +41,12 @@ class Ordering:
         return head | {"time_scale": "internal", "samples": len(self.phases)} | self.quality
 
     def require_ordered(self) -> None:
-        if not self.is_ordered:
-            raise InputError(f"No gene is tested on a failed ordering. {' '.join(self.reasons)}")
+        require_ordered(self.verdict, self.reasons)
+
+
+def require_ordered(verdict: str, reasons: list[str]) -> None:
+    if verdict != "ordered":
+        raise InputError(f"Nothing is built on a failed ordering. {' '.join(reasons)}")
 
 
 def with_recorded_times(ordering: Ordering, samples: pd.DataFrame, seed: int) -> Ordering:
