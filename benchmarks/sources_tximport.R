@@ -12,4 +12,4 @@ for (name in c("abundance", "counts")) {
   path <- file.path(arguments[1], paste0(name, ".tsv"))
   write.table(result[[name]], path, sep = "\t", quote = FALSE, col.names = NA)
 }
-cat(sum(seconds[c("user.self", "sys.self")]), "\n")
+cat(sprintf("tximport\t%f\n", sum(seconds[c("user.self", "sys.self")])))

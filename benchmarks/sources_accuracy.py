@@ -1,24 +1,16 @@
-"""The accession routes through Snakemake and the loopback archive.
+"""How well planted rhythms come back from reads, and how our salmon runs compare with plain ones.
 
-Usage, from the top of the checkout:
-
-    python -m benchmarks.sources_workflow recovery    # planted rhythms, from reads
-    python -m benchmarks.sources_workflow dry-run     # the job graph of 1,000 samples
-    python -m benchmarks.sources_workflow salmon      # our salmon runs beside plain ones
+Run `python -m benchmarks.sources_accuracy`.
 """
 
-import argparse
-import resource
 import subprocess
-import sys
-import tempfile
-import time
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-import yaml
 
+from benchmarks.timing import time_workflow
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.simulation.reads import simulate_reads, simulate_transcriptome
 from circaflow.sources import salmon
@@ -28,23 +20,6 @@ from circaflow.sources.transcriptome import genes_from_fasta
 from circaflow.stats import circular
 from tests.archive_server import ArchiveServer
 
-SNAKEFILE = Path(__file__).parents[1] / "Snakefile"
-
-
-def snakemake(folder, server, studies, *arguments):
-    """Run the workflow, and return its output, wall seconds and CPU seconds."""
-    config = {"archives": server.archives, "studies": studies}
-    (folder / "config.yaml").write_text(yaml.safe_dump(config))
-    command = [sys.executable, "-m", "snakemake", *arguments, "-s", SNAKEFILE, "--cores", "2"]
-    start, before = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    finished = subprocess.run(
-        [*command, "--configfile", "config.yaml"], cwd=folder, capture_output=True, text=True
-    )
-    if finished.returncode:
-        raise RuntimeError(finished.stdout + finished.stderr)
-    cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
-    return finished.stdout + finished.stderr, time.perf_counter() - start, cpu
-
 
 def recovery(folder):
     planted = simulate_study(200, timed_samples(conditions=["mouse"]), noise=0.2)
@@ -53,7 +28,8 @@ def recovery(folder):
     with ArchiveServer() as server:
         server.add_geo_rnaseq("GSE1", planted.expression, design, fragments=50_000, runs=2)
         server.add_arrayexpress_rnaseq("E-MTAB-1", planted.expression, design, fragments=100_000)
-        snakemake(folder, server, studies, *(f"results/{name}/rhythm.tsv" for name in studies))
+        config = {"archives": server.archives, "studies": studies}
+        time_workflow("", config, *(f"results/{n}/rhythm.tsv" for n in studies), folder=folder)
     for name in studies:
         rhythm = pd.read_csv(folder / f"results/{name}/rhythm.tsv", sep="\t", index_col=0)
         rhythm = rhythm.loc[truth.index]
@@ -65,18 +41,6 @@ def recovery(folder):
             f"{(called & ~truth['rhythmic']).sum()} false calls; peak time error median "
             f"{np.median(errors):.2f} h, largest {errors.max():.2f} h"
         )
-
-
-def dry_run(folder):
-    planted = simulate_study(5, timed_samples(range(0, 20, 2), 100, ["mouse"]))
-    studies = {"large": {"accession": "GSE1"}}
-    with ArchiveServer() as server:
-        server.add_geo_rnaseq("GSE1", planted.expression, planted.samples, fragments=1)
-        _, wall, cpu = snakemake(folder, server, studies, "sample_sheets")
-        print(f"Sample sheet: {len(server.requests)} requests, {wall:.1f} s ({cpu:.1f} s CPU)")
-        output, wall, cpu = snakemake(folder, server, studies, "--dry-run")
-    jobs = output.count("rule quantify_sample:")
-    print(f"Dry run with {jobs} salmon jobs: {wall:.1f} s ({cpu:.1f} s CPU)")
 
 
 def repeatability(folder):
@@ -110,8 +74,6 @@ def repeatability(folder):
 
 
 if __name__ == "__main__":
-    benchmarks = {"recovery": recovery, "dry-run": dry_run, "salmon": repeatability}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("benchmark", choices=benchmarks)
-    with tempfile.TemporaryDirectory() as scratch:
-        benchmarks[parser.parse_args().benchmark](Path(scratch))
+    for benchmark in (recovery, repeatability):
+        with TemporaryDirectory() as scratch:
+            benchmark(Path(scratch))
