@@ -17,6 +17,7 @@ include: "workflow/rules/rhythm.smk"
 include: "workflow/rules/compare.smk"
 include: "workflow/rules/enrich.smk"
 include: "workflow/rules/evaluate.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from matplotlib.text import Text
 
 from circaflow import plots
 from circaflow.plots.time_courses import dark_spans
@@ -63,9 +64,8 @@ def test_a_volcano_colours_by_sign_and_names_only_significant_genes(ax):
 def test_labels_of_crowded_points_do_not_overlap(ax):
     ax.set(xlim=(0, 1), ylim=(0, 1))
     plots.label_points(ax, [0.5] * 30, [0.5] * 30, [f"gene{i}" for i in range(30)])
-    for text in ax.texts:
-        text.arrow_patch = None
-    boxes = [text.get_window_extent() for text in ax.texts]
+    ax.figure.draw_without_rendering()
+    boxes = [Text.get_window_extent(text) for text in ax.texts]
     assert len(boxes) >= 4
     assert all(box.count_overlaps(boxes) == 1 for box in boxes)
 

@@ -46,7 +46,7 @@ def scatter(
     options.setdefault("rasterized", len(x) > MOST_VECTOR_POINTS)
     for name, marker in markers_of(colours).items():
         members = names == name
-        look = {"marker": marker if shapes else "o", "color": colours[name]}
+        look: dict[str, Any] = {"marker": marker if shapes else "o", "color": colours[name]}
         ax.plot(x[members], y[members], **look | options)
     return colours
 
@@ -59,7 +59,7 @@ def label_points(ax: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[object])
     ax.get_xlim(), ax.get_ylim()  # settles automatic limits
     to_points = 72 / ax.figure.dpi
     places = ax.transData.transform(np.c_[np.asarray(x, float), np.asarray(y, float)]) * to_points
-    left, bottom, right, top = ax.bbox.extents * to_points
+    left, bottom, right, top = np.array(ax.bbox.extents) * to_points
     taken: list[tuple[float, float, float]] = []
     height = 1.25 * _LABEL_SIZE
     for point, place, label in zip(np.c_[x, y], places, labels, strict=True):

@@ -1,0 +1,10 @@
+from circaflow.quality import save_quality
+from circaflow.report.design import check_study
+from circaflow.study import load_study
+from circaflow.tables import write_table
+from circaflow.workflow.job import job
+
+with job(snakemake):
+    quality = check_study(load_study(snakemake.input.study), snakemake.params.settings)
+    save_quality(quality, snakemake.output.quality)
+    write_table(quality.table, snakemake.output.table)

@@ -1,0 +1,54 @@
+"""Samples that lie far from what their time, condition and covariates predict."""
+
+import numpy as np
+
+from circaflow.quality.linear import filled, steadied
+
+FEWEST_SAMPLES = 6
+FEWEST_GENES = 10
+OUTLIER_DISTANCE = 2.0
+_ROUNDS = 5
+
+
+def find_outliers(
+    values: np.ndarray, design: np.ndarray, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return each sample's distance from the model, where 1 is typical, and which are outliers.
+
+    An outlier is twice as far as is typical of its group, and past Tukey's outer fence on the
+    log scale. The worst are set aside in turn, since one drags its replicates' fit along.
+    """
+    count = values.shape[1]
+    is_outlier = np.zeros(count, bool)
+    if count < max(FEWEST_SAMPLES, np.linalg.matrix_rank(design) + 3) or len(values) < FEWEST_GENES:
+        return np.full(count, np.nan), is_outlier
+    seen, complete = ~np.isnan(values), filled(values, design)
+    for _ in range(_ROUNDS):
+        distance = _distances(complete, seen, design, ~is_outlier, groups)
+        low, high = np.nanquantile(distance, [0.25, 0.75])
+        is_far = distance > max(OUTLIER_DISTANCE, high * (high / low) ** 3)
+        new = np.flatnonzero(is_far & ~is_outlier)
+        if not len(new):
+            break
+        is_outlier[new[np.argsort(-distance[new])[: 1 + count // 20]]] = True
+    return distance, is_far
+
+
+def _distances(
+    values: np.ndarray, seen: np.ndarray, design: np.ndarray, used: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
+    solver = np.linalg.pinv(design * used[:, None], 1e-9)
+    leverage = np.einsum("ip,pq,iq->i", design, solver @ solver.T, design, optimize=True)
+    expected = np.where(used, 1 - leverage, 1 + leverage)
+    squares = np.square(values - values @ solver.T @ design.T) * seen
+    variance = steadied(squares @ used / np.maximum(seen @ (expected * used), 0.5))
+    # A sample that the model fits exactly, such as the only one of its batch, cannot be judged.
+    counted = np.where((expected > 0.05) & seen.any(axis=0), expected * seen.sum(axis=0), np.nan)
+    distance = np.sqrt((1 / variance) @ squares / counted) + 1e-9
+    is_known = np.isfinite(distance)
+    typical = np.full(len(distance), np.median(distance[is_known]))
+    for group in np.unique(groups):
+        members = (groups == group) & is_known
+        if members.sum() >= FEWEST_SAMPLES:
+            typical[members] = np.median(distance[members])
+    return distance / typical

@@ -1,0 +1,168 @@
+"""Every check on a study's samples, as one table."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from circaflow.progress import blocks
+from circaflow.quality import linear
+from circaflow.quality.outliers import find_outliers
+from circaflow.quality.swaps import ClockReading, cosinor, read_clock, read_condition
+from circaflow.stats.linear_model import Blocks, column_space, indicators
+from circaflow.tables import Bundle, load_bundle, save_bundle
+from circaflow.tables.layout import PathLike
+
+FORMAT_VERSION = 1
+OVERVIEW_GENES = 2000
+_CANDIDATE_GENES = 1000
+_FEWEST_CLOCK_GENES = 10
+
+
+@dataclass(frozen=True)
+class SampleQuality:
+    """`table` has a row for each sample. `record` has the share of variance of each component."""
+
+    table: pd.DataFrame
+    record: dict[str, Any]
+
+    @property
+    def flagged(self) -> pd.DataFrame:
+        return self.table[self.table["status"] != "ok"]
+
+
+def save_quality(quality: SampleQuality, path: PathLike) -> None:
+    bundle = Bundle({}, {"table": quality.table}, quality.record)
+    save_bundle(bundle, path, "sample quality", FORMAT_VERSION)
+
+
+def load_quality(path: PathLike) -> SampleQuality:
+    bundle = load_bundle(path, "sample quality", FORMAT_VERSION)
+    return SampleQuality(bundle.frames["table"], bundle.record)
+
+
+def check_samples(
+    expression: pd.DataFrame,
+    time: ArrayLike | None = None,
+    condition: ArrayLike | None = None,
+    covariates: np.ndarray | None = None,
+    subject: ArrayLike | None = None,
+    period: float = 24,
+    clock_rows: Sequence[int] = (),
+) -> SampleQuality:
+    """Look for outliers and for swapped labels.
+
+    Parameters
+    ----------
+    expression
+        Log2 values, genes by samples. The other arguments follow the order of its columns.
+    time
+        Hours, which may have gaps.
+    condition, subject
+        Each sample's group, and the individual that it came from.
+    covariates
+        Samples by numeric columns, whose effects are no sign of a bad sample.
+    clock_rows
+        The rows of genes that are known to cycle. They tell the time where they can, since among
+        thousands of genes some fit any labels, and a small study's wrong ones too.
+
+    Returns
+    -------
+    SampleQuality
+        Its table's `status` is ``ok``, ``outlier``, ``time_mismatch`` or ``condition_mismatch``.
+    """
+    values, count = expression.to_numpy(float), expression.shape[1]
+    hours = np.full(count, np.nan) if time is None else np.asarray(time, float)
+    groups, names = pd.factorize(np.full(count, "") if condition is None else np.asarray(condition))
+    is_timed = ~np.isnan(hours)
+    waves = np.nan_to_num(cosinor(hours, period))[:, : 3 if is_timed.mean() > 0.5 else 1]
+    curves = (indicators(groups)[:, :, None] * waves[:, None]).reshape(count, -1)
+    covariates = np.empty((count, 0)) if covariates is None else covariates
+    design = np.c_[curves, covariates]
+    nulls = [np.c_[kept, covariates] for kept in (indicators(groups), waves)]
+    survey, by_sample = _survey(values, design, nulls)
+
+    def best(score: str, number: int) -> np.ndarray:
+        return values[linear.strongest(survey[score], min(number, np.sum(survey["spread"] > 0)))]
+
+    def adjusted(genes: np.ndarray) -> np.ndarray:
+        complete = linear.filled(genes, design)
+        coefficients = complete @ np.linalg.pinv(design, 1e-9).T
+        if subject is not None:
+            codes = pd.factorize(np.asarray(subject))[0]
+            levels = Blocks(codes).means(complete - coefficients @ design.T)
+            # With fewer samples than this, a subject's level would swallow a wrong label.
+            complete -= (levels * (np.bincount(codes) >= 3))[:, codes]
+        return complete - coefficients[:, curves.shape[1] :] @ covariates.T
+
+    scores, shares = linear.principal_components(linear.centred(best("spread", OVERVIEW_GENES)))
+    distance, is_outlier = find_outliers(best("level", OVERVIEW_GENES), design, groups)
+    closest = groups
+    if len(names) > 1 and survey["spread"].any():
+        closest = read_condition(
+            adjusted(best("condition", _CANDIDATE_GENES)), waves, groups, ~is_outlier
+        )
+    told, error, is_mistimed = *np.full((2, count), np.nan), np.zeros(count, bool)
+    if waves.shape[1] > 1 and survey["spread"].any():
+        known = [row for row in clock_rows if survey["spread"][row]]
+        clocks = [adjusted(best("time", _CANDIDATE_GENES))]
+        clocks += [adjusted(values[known])] if len(known) >= _FEWEST_CLOCK_GENES else []
+        for group in range(len(names)):
+            own = is_timed & (groups == group) & (closest == group)
+            readings = [read_clock(c[:, own], hours[own], period, ~is_outlier[own]) for c in clocks]
+            if reading := _most_credible(*readings):
+                told[own], error[own] = reading.time, reading.error
+                is_mistimed[own] = reading.is_mismatch
+
+    flags = {"condition_mismatch": closest != groups, "time_mismatch": is_mistimed}
+    flags["outlier"] = is_outlier
+    columns = {
+        "status": np.select(list(flags.values()), list(flags), "ok"),
+        "distance": distance,
+        "predicted_time": told,
+        "time_error": error,
+        "predicted_condition": names[closest],
+        **by_sample,
+        "pc1": scores[:, 0],
+        "pc2": scores[:, 1],
+    }
+    table = pd.DataFrame(columns, expression.columns.rename("sample"))
+    return SampleQuality(table, {"variance_shares": shares.tolist()})
+
+
+def _most_credible(
+    by_any: ClockReading | None, by_known: ClockReading | None = None
+) -> ClockReading | None:
+    """Prefer the known clock genes, unless they do much worse, as in a clock knockout."""
+    if by_any and by_known:
+        own, known = (np.median(np.abs(reading.error)) for reading in (by_any, by_known))
+        return by_any if known > 2 * own else by_known
+    return by_any or by_known
+
+
+def _survey(
+    values: np.ndarray, design: np.ndarray, nulls: list[np.ndarray]
+) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
+    """In one pass, score the genes for each use, and find each sample's mean and share of gaps."""
+    space, null_spaces = column_space(design), [column_space(null) for null in nulls]
+    level, spread, variance, *effects = np.zeros((5, len(values)))
+    gaps, sums = np.zeros((2, values.shape[1]))
+    for rows in blocks(*values.shape, "Checking samples", size=100_000):
+        is_gap = np.isnan(values[rows])
+        gaps += is_gap.sum(axis=0)
+        sums += values[rows].sum(axis=0, where=~is_gap)
+        block = linear.centred(values[rows])
+        level[rows] = np.fmax.reduce(values[rows] - block, axis=1)
+        spread[rows] = np.einsum("gi,gi->g", block, block) * (is_gap.mean(axis=1) <= 0.5)
+        for effect, null_space in zip(effects, null_spaces, strict=True):
+            effect[rows], variance[rows] = linear.effect_sizes(block, space, null_space)
+    varies = spread > 1e-12
+    noise = linear.steadied(variance)
+    scores = {"level": level, "time": effects[0] / noise, "condition": effects[1] / noise}
+    survey = {name: np.where(varies, score, -np.inf) for name, score in scores.items()}
+    means = sums / np.maximum(len(values) - gaps, 1)
+    by_sample = {"mean_expression": means, "missing": gaps / len(values)}
+    return survey | {"spread": spread * varies}, by_sample

@@ -1,0 +1,1 @@
+"""Each study's report: one HTML file that needs no network."""

@@ -1,0 +1,152 @@
+"""The data behind the gene browser, packed to fit a file that can be sent by mail."""
+
+from base64 import b64encode
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from circaflow.plots.theme import colours_of
+from circaflow.plots.time_courses import dark_spans
+from circaflow.progress import blocks
+from circaflow.report.analysis import Analysis
+from circaflow.report.curves import GeneCurves
+from circaflow.report.result_figures import CHANGES
+
+MOST_POINTS = 6_000_000  # genes times samples, at one byte each
+MOST_TABLE_BYTES = 18_000_000
+_LEVELS = 254  # steps between a gene's lowest and highest point; the next code is a gap
+_CURVE_STEPS = 48  # in each cycle
+
+
+@dataclass(frozen=True)
+class Column:
+    """One value for each gene. `of` names the condition or contrast, by its place."""
+
+    key: str
+    kind: str  # number, probability or word
+    values: Any
+    of: int | None = None
+
+    def packed(self, rows: np.ndarray) -> dict[str, Any]:
+        head = {"key": self.key, "kind": self.kind, "of": self.of}
+        if self.kind == "word":
+            codes, words = pd.factorize(np.asarray(self.values)[rows], use_na_sentinel=False)
+            words = ["" if pd.isna(word) else word for word in words.tolist()]
+            return head | {"words": words, "data": _text(codes, "u1")}
+        values = np.asarray(self.values, float)[rows]
+        if self.kind == "probability":  # as a logarithm, since single precision ends at 1e-38
+            values = np.log10(np.maximum(values, 1e-300))
+        return head | {"data": _text(values, "<f4")}
+
+
+def browser_data(analysis: Analysis, curves: GeneCurves) -> dict[str, Any]:
+    """Pack the genes, the most notable first, as far as the limits on size allow."""
+    study, design = analysis.study, analysis.design
+    columns = list(_columns(analysis))
+    terms = 0 if curves.model is None else curves.model.basis.size + 1
+    gene_bytes = sum(1 if column.kind == "word" else 4 for column in columns)
+    gene_bytes += 4 * terms * len(design.names)
+    rows = _ranked(analysis, columns)[: MOST_TABLE_BYTES // gene_bytes]
+    drawn = rows[: max(MOST_POINTS // len(design.samples), len(analysis.clock_rows))]
+    excluded = study.excluded if len(rows) == len(study.genes) else study.excluded[:0]
+    genes = np.r_[study.genes.index[rows], excluded.index]
+    symbols = np.r_[analysis.symbols[rows], excluded["symbol"]]
+    return {
+        "study": analysis.name,
+        "genes": genes.tolist(),
+        "symbols": np.where(symbols == genes, "", symbols).tolist(),
+        "analysed": len(rows),
+        "drawn": len(drawn),
+        "clock": list(analysis.clock_rows.index),
+        "conditions": design.labels,
+        "colours": list(colours_of(design.labels).values()),
+        "contrasts": [comparison.label for comparison in analysis.comparisons],
+        "changeWords": {word: words for word, (words, _) in CHANGES.items()},
+        "columns": [column.packed(rows) for column in columns],
+        "samples": design.samples.index.tolist(),
+        "groups": design.codes.tolist(),
+        "axis": _time_axis(analysis, curves),
+        "curves": _text(curves.coefficients(rows), "<f4") if terms else "",
+        **_points(curves, drawn),
+    }
+
+
+def _text(values: np.ndarray, dtype: str) -> str:
+    return b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()
+
+
+def _columns(analysis: Analysis) -> Iterator[Column]:
+    summary = np.empty((2, len(analysis.values)))
+    for rows in blocks(*analysis.values.shape, "Means"):
+        block = analysis.values[rows]
+        block = np.ma.masked_invalid(block) if np.isnan(block).any() else block
+        summary[:, rows] = [np.ma.filled(row, np.nan) for row in (block.mean(1), block.std(1))]
+    yield Column("mean", "number", summary[0])
+    if (rhythm := analysis.rhythm) is None:
+        yield Column("sd", "number", summary[1])
+        return
+    yield Column("status", "word", rhythm["status"])
+    yield Column("rhythmic", "word", rhythm["significant"])
+    yield from (Column(key, "probability", rhythm[key]) for key in ("p", "q"))
+    for key in ("amplitude", "peak_time"):
+        for place, values in enumerate(analysis.rhythm_columns(key).T):
+            yield Column(key, "number", values, place)
+    if len(analysis.design.names) > 1:
+        for place, values in enumerate(analysis.rhythm_columns("p").T):
+            yield Column("own_p", "probability", values, place)
+    for place, comparison in enumerate(analysis.comparisons):
+        changes, level = comparison.rhythm, comparison.level
+        yield Column("change", "word", changes["change"], place)
+        yield Column("change_q", "probability", changes["q"], place)
+        yield Column("amplitude_change", "number", changes["amplitude_change"], place)
+        yield Column("peak_shift", "number", changes["peak_shift"], place)
+        yield Column("level_differs", "word", level["significant"], place)
+        yield Column("log2_fold_change", "number", level["log2_fold_change"], place)
+        yield Column("level_q", "probability", level["q"], place)
+
+
+def _ranked(analysis: Analysis, columns: list[Column]) -> np.ndarray:
+    """The clock genes, then the others by their best rank in any test, or else by their spread."""
+    scores = [column.values for column in columns if column.key in ("p", "change_q", "level_q")]
+    scores = scores or [-column.values for column in columns if column.key == "sd"]
+    ranks = [np.argsort(np.argsort(np.asarray(score, float), kind="stable")) for score in scores]
+    best = np.min(ranks, axis=0)
+    best[analysis.clock_rows] = np.arange(-len(analysis.clock_rows), 0)
+    return np.argsort(best, kind="stable")
+
+
+def _points(curves: GeneCurves, rows: np.ndarray) -> dict[str, str]:
+    codes = np.empty((len(rows), curves.analysis.values.shape[1]), np.uint8)
+    ranges = np.empty((len(rows), 2))
+    for part in blocks(*codes.shape, "Points"):
+        values = curves.points(rows[part])
+        low = np.fmin.reduce(values, axis=1, keepdims=True)
+        step = (np.fmax.reduce(values, axis=1, keepdims=True) - low) / _LEVELS
+        scaled = np.rint((values - low) / np.maximum(step, 1e-30))
+        codes[part], ranges[part] = np.nan_to_num(scaled, nan=_LEVELS + 1), np.c_[low, step]
+    return {"points": _text(codes, "u1"), "ranges": _text(ranges, "<f4")}
+
+
+def _time_axis(analysis: Analysis, curves: GeneCurves) -> dict[str, Any] | None:
+    design = analysis.design
+    if not design.has_time:
+        return None
+    time, period = design.shown_time, design.period
+    start, end = float(time.min()), float(time.max())
+    if start >= 0 and end <= period:
+        start, end = 0, period
+    grid = np.linspace(start, end, round(_CURVE_STEPS * (end - start) / period) + 1)
+    dark = None if design.is_folded and period != 24 else design.dark_phase
+    return {
+        "label": design.time_label,
+        "peakLabel": design.peak_label,
+        "isInternal": design.is_internal,
+        "period": period,
+        "time": time.round(3).tolist(),
+        "grid": grid.round(3).tolist(),
+        "terms": [] if curves.model is None else curves.terms(grid).round(4).tolist(),
+        "dark": dark_spans(dark, start, end) if dark else [],
+    }
