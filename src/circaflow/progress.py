@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 
@@ -16,6 +16,11 @@ def progress(items: Iterable[Item], description: str, total: int | None = None) 
     from tqdm import tqdm
 
     return tqdm(items, desc=description, total=total, delay=QUIET_SECONDS, leave=False)
+
+
+def gene_blocks(matrix: Any, description: str, size: int = 500_000) -> Iterator[slice]:
+    """Cut the rows of an array or a frame into `blocks`."""
+    return blocks(matrix.shape[0], matrix.shape[1], description, size)
 
 
 def blocks(rows: int, row_size: int, description: str, size: int = 500_000) -> Iterator[slice]:

@@ -43,12 +43,8 @@ with plain_errors():
 
 
 wildcard_constraints:
-    study="|".join(map(re.escape, project.studies)) or "(?!)",
-    dataset="|".join(
-        re.escape(name) + ("/[\\w-]+" if "split_by" in settings else "")
-        for name, settings in project.studies.items()
-    )
-    or "(?!)",
+    study=project.name_pattern(with_parts=False),
+    dataset=project.name_pattern(with_parts=True),
 
 
 def analysis_results(dataset):

@@ -69,4 +69,4 @@ $defs:
         type: array
         minItems: 1
         items:
-          enum: [rhythm, differential, dodr, permutation, ordering, gene_sets]
+          enum: [rhythm, differential, dodr, permutation, ordering, gene_sets, lomb_scargle]

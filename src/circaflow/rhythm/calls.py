@@ -101,23 +101,24 @@ def _differential_rhythm(
     if is_published:
         status = status.mask((status == OK) & ~rhythm["significant"], "not_rhythmic")
     else:
-        evidence = 1 / (1 + statistics["pooled_p"].fillna(1) / _HALF_WEIGHT_P)
+        evidence = 1 / (1 + statistics["pooled_p"].fillna(1).where(status == OK) / _HALF_WEIGHT_P)
         weights = _EVEN_SHARE + (1 - _EVEN_SHARE) * evidence / evidence.mean()
     table = _tested(statistics["p"], status, cutoffs["differential_rhythm"], weights)
     table.insert(0, "contrast", name)
 
-    sides = statistics.reindex(columns=["reference_p", "other_p", "amplitude_change", "peak_shift"])
-    weaker_p = np.maximum(sides["reference_p"], sides["other_p"])
+    sides = statistics.reindex(columns=["weaker_p", "amplitude_change", "peak_shift"])
+    called = table["significant"].to_numpy()
+    change = np.where(called, "differs", np.where(status == OK, "none", "")).astype(object)
+    if "peak_shift" in statistics and called.any():
+        change[called] = change_labels(statistics[called], record["curve_size"])
     if is_published:
-        in_both = benjamini_hochberg(weaker_p) <= cutoffs["rhythm_in_both"]
+        in_both = benjamini_hochberg(sides["weaker_p"]) <= cutoffs["rhythm_in_both"]
     else:
-        in_both = (weaker_p <= CYCLES_P) & (rhythm["significant"] | table["significant"])
+        in_both = ((sides["weaker_p"] <= CYCLES_P) & (rhythm["significant"] | called)).to_numpy()
+        in_both &= (change != "loss") & (change != "gain")
     table["amplitude_change"] = sides["amplitude_change"]
     table["peak_shift"] = sides["peak_shift"].where(in_both)
-    labels = "differs"
-    if "peak_shift" in statistics:
-        labels = change_labels(statistics, np.asarray(in_both), record["is_cosinor"])
-    table["change"] = np.where(table["significant"], labels, np.where(status == OK, "none", ""))
+    table["change"] = change
     table[_CHANGE_COLUMNS] = statistics.reindex(columns=_CHANGE_COLUMNS)
     table.loc[~in_both, ["spline_peak_shift", "p_peak_shift"]] = np.nan
     table["q_any_change"] = benjamini_hochberg(table["p_any_change"])

@@ -74,10 +74,16 @@ def fit_rhythms(
     samples: pd.DataFrame,
     settings: ModelSettings,
     counts: pd.DataFrame | None = None,
+    nuisance: np.ndarray | None = None,
 ) -> RhythmFit:
-    """Fit the model to log2 `expression` or, with voom's weights, to `counts`."""
+    """Fit the model to log2 `expression` or, with voom's weights, to `counts`.
+
+    `nuisance` holds further columns, samples by factors, that shift only the mean.
+    """
     with collected_notes() as notes:
         model = build_model(samples, settings)
+    if nuisance is not None:
+        model = replace(model, covariates=model.covariates | {"hidden factors": nuisance})
     values, weights, status = model_values(expression, model, counts)
     analysis = _Analysis(values, weights, model)
 
@@ -97,7 +103,7 @@ def fit_rhythms(
     record = {
         "preset": settings.preset,
         "period": settings.period,
-        "is_cosinor": model.basis.size == 2,
+        "curve_size": model.basis.size,
         "is_continuous": model.conditions.codes is None,
         "rhythm_test": "rain" if settings.is_published and analysis.rain else "linear_model",
         "conditions": list(model.conditions.points),
@@ -128,7 +134,7 @@ class _Analysis:
     def _rain(self) -> Columns:
         settings, p_values = self.model.settings, {}
         for code, name in enumerate(self.model.conditions.points):
-            members = self.model.conditions.codes == code
+            members = np.asarray(self.model.conditions.codes) == code
             values = self.values if members.all() else self.values[:, members]
             arguments = values, self.model.time[members], settings.period
             if settings.is_published:
@@ -201,7 +207,9 @@ class _Analysis:
         independent of the contrast's own test under the null, in any design.
         """
         model = self.model
-        involved = contrast.rows.any(axis=0) | (model.conditions.codes is None)
+        involved = np.count_nonzero(contrast.rows, axis=0).astype(bool) | (
+            model.conditions.codes is None
+        )
         all_rows = model.curve_rows(np.eye(len(involved))[involved])
         rows = model.curve_rows(contrast.rows)
         everything, df = self.full.estimate(all_rows), len(all_rows) - len(rows)
@@ -226,9 +234,9 @@ class _Analysis:
             "p_peak_shift": peak_p,
             "spline_amplitude_change": spline_change,
             "spline_peak_shift": spline_shift,
-            "reference_amplitude": reference.amplitude,
-            "reference_p": self._rhythm_p(sides[0]),
-            "other_p": self._rhythm_p(sides[1]),
+            "reference_p": self.full.estimate(self.model.curve_rows(sides[0])).p,
+            "other_p": self.full.estimate(self.model.curve_rows(sides[1])).p,
+            "weaker_p": np.maximum(*map(self._rhythm_p, sides)),
         }
 
 

@@ -2,29 +2,31 @@
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-CYCLES_P = 0.01
-CHANGE_P = 0.01
-_GONE_SHARE = 0.5
+CYCLES_P = 0.05
+LABELS = np.array(["loss", "gain", "amplitude", "phase", "both"])
+# What a description must gain in chi-squared to earn one more free number: p of about 0.05.
+_PARAMETER_COST = 4
 
 
-def change_labels(statistics: pd.DataFrame, in_both: np.ndarray, is_cosinor: bool) -> np.ndarray:
-    """Label genes whose rhythms are known to differ, by the tests of amplitude and of peak time.
+def change_labels(statistics: pd.DataFrame, curve_size: int) -> np.ndarray:
+    """Label genes whose rhythms are known to differ, with the description that fits best.
 
-    A rhythm is lost or gained when the weaker side shows none and has under half the amplitude.
+    Each label denies something: a rhythm on one side, a shift, or a change of amplitude. It is
+    charged the evidence for what it denies, and for each number that it leaves free.
     """
-    change = statistics["amplitude_change"].to_numpy()
-    reference = statistics["reference_amplitude"].to_numpy()
-    amplitude_p = statistics["p_amplitude_change"].to_numpy()
-    peak_p = statistics["p_peak_shift"].to_numpy()
-    weaker, stronger = np.sort([reference, reference + change], axis=0)
-    is_gone = ~in_both & (weaker < _GONE_SHARE * stronger) & (amplitude_p <= 0.05)
-    amplitude_differs, peak_differs = amplitude_p <= CHANGE_P, peak_p <= CHANGE_P
-    rules = {
-        "loss": is_gone & (change < 0),
-        "gain": is_gone & (change > 0),
-        "both": amplitude_differs & peak_differs,
-        "shape": ~amplitude_differs & ~peak_differs & (not is_cosinor),
-        "phase": peak_p < amplitude_p,
-    }
-    return np.select(list(rules.values()), list(rules), "amplitude")
+
+    def evidence(column: str, df: int) -> np.ndarray:
+        return special.chdtri(df, np.maximum(statistics[column].fillna(1).to_numpy(), 1e-300))
+
+    amplitude, peak = evidence("p_amplitude_change", 1), evidence("p_peak_shift", 1)
+    flat = [evidence(side, curve_size) for side in ("other_p", "reference_p")]
+    denied = np.array([*flat, peak, amplitude, np.zeros_like(peak)])
+    free = np.array([[1 - curve_size], [1 - curve_size], [0], [0], [1]])
+    costs = denied + _PARAMETER_COST * free
+    # A peak can only shift where there is one on both sides.
+    has_peaks = statistics[["reference_p", "other_p"]].max(axis=1).to_numpy() <= CYCLES_P
+    costs[3:, ~has_peaks] = np.inf
+    is_reshaped = has_peaks & (np.maximum(amplitude, peak) < _PARAMETER_COST) & (curve_size > 2)
+    return np.where(is_reshaped, "shape", LABELS[costs.argmin(axis=0)])

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from circaflow.rhythm.curves import Curves
 from circaflow.rhythm.estimate import Estimate
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.safeguards import Misfit, estimate_misfit, group_weights, unmodelled_waves
@@ -65,10 +66,8 @@ class ModelFit:
             return estimate.with_error(curves.variance, curves.unscaled, curves.df)
         if is_difference and not self.model.settings.is_published:
             leak = fit.wave_fit.estimate(rows)[0]
-            if np.sum(leak**2) > 1e-12 and fit.misfit is not None:
-                return estimate.with_error(
-                    fit.misfit.variance, (leak.T @ leak)[None], fit.misfit.df
-                )
+            if np.sum(leak**2) > 1e-12:
+                return fit.misfit.correct(estimate, leak)
         return estimate
 
     def test(self, rows: np.ndarray, is_difference: bool = False) -> tuple[np.ndarray, np.ndarray]:
@@ -165,5 +164,8 @@ class _StratumFit:
         return self.solve(self.waves.T)
 
     @cached_property
-    def misfit(self) -> Misfit | None:
-        return estimate_misfit(self.values, self.space, self.waves, self.moderated)
+    def misfit(self) -> Misfit:
+        model = self.whole.model
+        shared = self.whole.coefficients(model.curve_rows(model.conditions.columns.mean(axis=0)))
+        amplitude = np.nan_to_num(Curves(model.basis, shared).amplitude)
+        return estimate_misfit(self.values, self.space, self.waves, self.moderated, amplitude)

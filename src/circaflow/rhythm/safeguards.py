@@ -1,17 +1,22 @@
 """Two ways in which real designs break the plain linear model, and the default's corrections."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
 
 from circaflow.rhythm.basis import Basis, Harmonics
+from circaflow.rhythm.estimate import Estimate
 from circaflow.stats.empirical_bayes import ModeratedFit
 from circaflow.stats.linear_model import indicators, residuals_in_blocks
 
 _FEWEST_GENES = 200
-_FEWEST_GROUP_DF = 3
+_FEWEST_GROUP_DF = 0.99
 _HIGHEST_HARMONIC = 24
+# A real waveform puts its energy into one or two harmonics, not evenly into all.
+_MISFIT_MARGIN = 3
+# Some harmonics leave no trace in the residuals. They are allowed half a square wave's variance.
+_LEAST_MISFIT = 0.25
 
 
 def group_weights(values: np.ndarray, space: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -32,38 +37,54 @@ def group_weights(values: np.ndarray, space: np.ndarray, codes: np.ndarray) -> n
 
 
 def unmodelled_waves(time: np.ndarray, basis: Basis) -> np.ndarray:
-    """Harmonics that the curve lacks, each as large as it tends to be in a sharp waveform."""
+    """Harmonics that the curve lacks, falling off as those of a square or sawtooth wave do."""
     order = np.repeat(np.arange(1, _HIGHEST_HARMONIC + 1), 2)
-    waves = Harmonics(basis.period, _HIGHEST_HARMONIC).columns(time) / order**GAMMA
+    waves = Harmonics(basis.period, _HIGHEST_HARMONIC).columns(time) / order
     return waves[:, order > basis.size // 2]
-
-
-GAMMA = 0.5
 
 
 @dataclass(frozen=True)
 class Misfit:
-    """How strong each gene's unmodelled harmonics are, as a variance on `df`.
+    """What is known of each gene's unmodelled harmonics, taken as random effects.
 
     Where conditions were sampled at different times, a waveform that they share gives each a
-    different cosinor. That error is added to the test of their difference.
+    different cosinor. The residuals show the harmonics along `axes`, as `seen`; the rest is known
+    only by its `variance`.
     """
 
+    axes: np.ndarray
+    sizes: np.ndarray
+    seen: np.ndarray
     variance: np.ndarray
-    df: float
+    noise: np.ndarray
+
+    def correct(self, estimate: Estimate, leak: np.ndarray) -> Estimate:
+        """Take the harmonics' expected `leak` out of a difference, and add its uncertainty."""
+        visible = self.axes @ leak
+        hidden = leak - self.axes.T @ visible
+        signal = self.variance[:, None] * self.sizes**2
+        trust = signal / (signal + self.noise[:, None])
+        bias = (trust * self.seen / self.sizes) @ visible
+        unscaled = np.tensordot(1 - trust, visible[:, :, None] * visible[:, None, :], axes=1)
+        corrected = replace(estimate, value=estimate.value - bias)
+        return corrected.with_error(self.variance, unscaled + hidden.T @ hidden, np.inf)
 
 
 def estimate_misfit(
-    values: np.ndarray, space: np.ndarray, waves: np.ndarray, moderated: ModeratedFit
-) -> Misfit | None:
-    """Match the residuals' energy along `waves` to its expectation, if the design shows any."""
-    unfitted = waves - space @ (space.T @ waves)
-    sizes = np.linalg.svd(unfitted, compute_uv=False) ** 2
-    if sizes.sum() < 1e-9:
-        return None
-    blocks = residuals_in_blocks(values, space)
-    energy = np.concatenate([np.sum((block @ unfitted) ** 2, axis=1) for block in blocks])
+    values: np.ndarray,
+    space: np.ndarray,
+    waves: np.ndarray,
+    moderated: ModeratedFit,
+    shared_amplitude: np.ndarray,
+) -> Misfit:
+    """Size the harmonics by the residuals' energy along `waves`, and by the rhythm's amplitude."""
+    patterns, sizes, axes = np.linalg.svd(waves - space @ (space.T @ waves), full_matrices=False)
+    shown = sizes > 1e-6
+    patterns, sizes, axes = patterns[:, shown], sizes[shown], axes[shown]
+    seen = np.vstack([block @ patterns for block in residuals_in_blocks(values, space)])
+    first, second = np.sum(sizes**2), np.sum(sizes**4)
     # The gene's variance has taken up part of the misfit already.
-    gain = np.maximum(np.sum(sizes**2) - sizes.sum() ** 2 / moderated.df, np.sum(sizes**2) / 4)
-    variance = np.maximum(energy - moderated.variance * sizes.sum(), 0) / gain
-    return Misfit(variance, np.sum(sizes**2) ** 2 / np.sum(sizes**4))
+    gain = np.maximum(second - first**2 / moderated.df, max(second / 4, 1e-12))
+    measured = np.maximum(seen**2 @ sizes**2 - moderated.variance * first, 0) / gain
+    variance = np.maximum(_MISFIT_MARGIN * measured, _LEAST_MISFIT * shared_amplitude**2)
+    return Misfit(axes, sizes, seen, variance, moderated.variance)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 
 OK = "ok"
 CONSTANT = "constant"
@@ -12,7 +12,7 @@ TOO_FEW_VALUES = "too_few_values"
 def gene_status(values: np.ndarray) -> np.ndarray:
     """Mark the genes that never vary, and those missing in more than half of the samples."""
     status = np.full(len(values), OK, dtype=object)
-    for rows in blocks(*values.shape, "Checking genes"):
+    for rows in gene_blocks(values, "Checking genes"):
         block = values[rows].T.copy() if values.shape[1] < 64 else values[rows].T
         spread = np.fmax.reduce(block) - np.fmin.reduce(block)
         status[rows][spread < 1e-12] = CONSTANT

@@ -12,6 +12,11 @@ def _sawtooth(angle: np.ndarray) -> np.ndarray:
     return np.interp(np.mod(angle / (2 * np.pi), 1), [0, 1 - _SAWTOOTH_RISE, 1], [1, -1, 1])
 
 
+def _ramp(angle: np.ndarray) -> np.ndarray:
+    """A sawtooth that rises in no time."""
+    return 1 - 2 * np.mod(angle / (2 * np.pi), 1)
+
+
 def _spike(angle: np.ndarray) -> np.ndarray:
     return 2 * (
         np.exp(_SPIKE_SHARPNESS * (np.cos(angle) - 1))
@@ -27,6 +32,7 @@ def _square(angle: np.ndarray) -> np.ndarray:
 WAVEFORMS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "sine": np.cos,
     "sawtooth": _sawtooth,
+    "ramp": _ramp,
     "spike": _spike,
     "square": _square,
 }

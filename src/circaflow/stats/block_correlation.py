@@ -52,15 +52,28 @@ def _filled(values: np.ndarray, blocked: Blocks) -> np.ndarray:
 def _reml(
     squares: np.ndarray, eigenvalues: np.ndarray, within: np.ndarray, within_df: int
 ) -> np.ndarray:
-    """Bisect the profile likelihood's slope in the correlation, for all genes together."""
+    """Climb the profile likelihood from the moment estimate, by bisecting its slope."""
     total_df = within_df + len(eigenvalues)
-    low = np.full(len(squares), -1 / max(eigenvalues.max() - 1, 1))
-    high = np.ones(len(squares))
-    for _ in range(24):
-        middle = (low + high) / 2
-        shrink = 1 / (1 + (middle / (1 - middle))[:, None] * eigenvalues)
+
+    def is_rising(correlation: np.ndarray) -> np.ndarray:
+        shrink = 1 / (1 + (correlation / (1 - correlation))[:, None] * eigenvalues)
         scaled = squares * shrink
         pull = total_df * (scaled * shrink) @ eigenvalues / (within + scaled.sum(axis=1))
-        rising = pull > shrink @ eigenvalues
+        return pull > shrink @ eigenvalues
+
+    centre = eigenvalues.sum() / total_df
+    mean_square = (within + squares.sum(axis=1)) / total_df
+    between = (squares @ eigenvalues - total_df * centre * mean_square) / (
+        np.sum(eigenvalues**2) - total_df * centre**2
+    )
+    noise = mean_square - between * centre
+    is_possible = (noise > 0) & (noise + between * eigenvalues.max() > 0)
+    start = np.where(is_possible, between / (noise + between), 0)
+    rising = is_rising(start)
+    low = np.where(rising, start, -1 / max(eigenvalues.max() - 1, 1))
+    high = np.where(rising, 1, start)
+    for _ in range(22):
+        middle = (low + high) / 2
+        rising = is_rising(middle)
         low, high = np.where(rising, middle, low), np.where(rising, high, middle)
     return (low + high) / 2

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from circaflow.progress import blocks, progress
+from circaflow.progress import gene_blocks, progress
 from circaflow.stats.linear_model import fit_linear_model
 from circaflow.stats.smoothing import lowess
 
@@ -93,7 +93,7 @@ def voom(
         fit.average[informative] + log_millions.mean(), fit.variance[informative] ** 0.25, span=0.5
     )
     weights = np.empty_like(values)
-    for rows in blocks(*values.shape, "voom"):
+    for rows in gene_blocks(values, "voom"):
         fitted = fit.coefficients[rows] @ design.T + log_millions
         weights[rows] = 1 / np.square(np.square(np.interp(fitted, corners, root_deviation)))
     return values, weights

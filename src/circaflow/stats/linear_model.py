@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from circaflow.progress import blocks
+from circaflow.progress import blocks, gene_blocks
 
 RANK_TOLERANCE = 1e-9
 
@@ -104,7 +104,7 @@ def column_space(design: np.ndarray, tolerance: float = RANK_TOLERANCE) -> np.nd
 
 def residuals_in_blocks(values: np.ndarray, space: np.ndarray) -> Iterator[np.ndarray]:
     """Yield residuals from an orthonormal `space`, a few genes at a time, with zero in gaps."""
-    for rows in blocks(*values.shape, "Residuals", size=100_000):
+    for rows in gene_blocks(values, "Residuals", size=100_000):
         block = values[rows]
         gaps = np.isnan(block)
         if gaps.any():

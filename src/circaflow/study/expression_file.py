@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +16,7 @@ from circaflow.study.names import match_names
 from circaflow.study.study import Measurements
 from circaflow.study.times import split_names
 from circaflow.tables import Matrix, find_column, read_matrix, read_matrix_columns, read_table
-from circaflow.tables.layout import PathLike, explained
+from circaflow.tables.layout import PathLike, explained, find_layout
 
 if TYPE_CHECKING:
     from anndata import AnnData
@@ -36,7 +37,6 @@ def read_measurements(
     path: PathLike,
     scale: str,
     samples: Sequence[str] = (),
-    genes: PathLike | None = None,
     duplicate_genes: str = "error",
 ) -> Measurements:
     """Read a matrix of genes by samples. `samples` tell if it lies the other way round."""
@@ -70,10 +70,14 @@ def read_measurements(
         symbols = symbols[~symbols.index.duplicated()]
     if len(dates):
         note(f"{path}:{spoiled} Until then they keep these names.")
-    if genes is not None:
-        listed = _read_symbols(genes, values.index)
-        symbols = listed.where(listed != "", symbols)
     return Measurements(values, scale, symbols.to_frame("symbol"))
+
+
+def with_symbols(measured: Measurements, path: PathLike) -> Measurements:
+    """Give the genes the symbols in a user's table, over any that they came with."""
+    listed = _read_symbols(path, measured.values.index)
+    genes = pd.DataFrame({"symbol": ""}, listed.index) if measured.genes is None else measured.genes
+    return replace(measured, genes=genes.assign(symbol=listed.where(listed != "", genes["symbol"])))
 
 
 def sample_names(path: PathLike, samples: Sequence[str] = ()) -> list[str]:
@@ -104,7 +108,10 @@ def _read(path: PathLike, samples: Sequence[str]) -> Matrix:
     if Path(path).suffix.lower() == ".h5ad":
         data = _open_anndata(path)
         return Matrix(from_anndata(data), data.var.astype(str))
-    return read_matrix(path, numeric=samples)
+    # A column that is named like a sample is one, and text in it is an error, not annotation.
+    header = find_layout(path).header
+    timed = split_names(header).query("time != ''").index
+    return read_matrix(path, numeric=[*match_names(samples, header[1:]).values(), *timed])
 
 
 def _timed(names: Sequence[str]) -> bool:

@@ -51,9 +51,10 @@ class Study:
         table.insert(0, "symbol", self.genes["symbol"].reindex(table.index).to_numpy())
         if self.excluded.empty:
             return table.rename_axis("gene")
-        parts = [self.excluded]
+        excluded = self.excluded.assign(**dict.fromkeys(table.select_dtypes(bool), False))
+        parts = [excluded]
         if "contrast" in table:
-            parts = [self.excluded.assign(contrast=name) for name in table["contrast"].unique()]
+            parts = [excluded.assign(contrast=name) for name in table["contrast"].unique()]
         return pd.concat([table, *parts]).rename_axis("gene")
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from circaflow.errors import InputError
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 from circaflow.stats.counts import effective_library_sizes, expressed_genes, library_sizes, log_cpm
 from circaflow.study.frames import require_log2
 
@@ -82,7 +82,7 @@ def to_log2(values: np.ndarray, scale: str) -> Transformed:
 
 def _log2_with_floor(values: np.ndarray) -> np.ndarray:
     logs = np.empty(values.shape)
-    for rows in blocks(*values.shape, "Taking logarithms"):
+    for rows in gene_blocks(values, "Taking logarithms"):
         block = values[rows]
         smallest = np.min(block, axis=1, keepdims=True, where=block > 0, initial=np.inf)
         logs[rows] = np.log2(np.maximum(block, np.where(np.isinf(smallest), 1, smallest / 2)))

@@ -74,7 +74,9 @@ def _workbook_rows(path: PathLike) -> Iterator[list[str]]:
 
     try:
         with Path(path).open("rb") as stream:
-            sheet = CalamineWorkbook.from_filelike(stream).get_sheet_by_index(0)
+            sheet = CalamineWorkbook.from_filelike(stream).get_sheet_by_index(
+                0, load_merged_cells=False
+            )
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook ({error}). Save it again.") from None
     for row in sheet.to_python(skip_empty_area=False):

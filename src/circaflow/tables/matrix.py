@@ -50,7 +50,7 @@ class Matrix:
     annotation: pd.DataFrame
 
 
-def read_matrix(path: PathLike, numeric: Collection[str] = ()) -> Matrix:
+def read_matrix(path: PathLike, numeric: Collection[object] = ()) -> Matrix:
     """Read a TSV, CSV, gzip or workbook matrix whose first column names the rows.
 
     Parameters
@@ -124,7 +124,7 @@ def _check_size(path: PathLike, rows: int, columns: int) -> None:
 
 
 def _sort_columns(
-    path: PathLike, layout: Layout, numeric: set[str]
+    path: PathLike, layout: Layout, numeric: set[object]
 ) -> tuple[int, list[int], list[int]]:
     """Tell the column of row names, the columns of numbers and those of annotation."""
     header = layout.header
@@ -135,7 +135,7 @@ def _sort_columns(
     number_columns, text_columns = [], []
     for index, name in enumerate(header[1:], start=1):
         given = [cell for cell in columns[index] if not is_missing(cell)]
-        is_text = 2 * sum(map(looks_numeric, given)) < len(given)
+        is_text = bool(given) and 2 * sum(map(looks_numeric, given)) <= len(given)
         if name not in numeric and (is_text or column_key(name) in _NUMERIC_ANNOTATION):
             text_columns.append(index)
         elif name:

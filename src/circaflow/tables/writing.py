@@ -12,7 +12,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 from circaflow.tables.layout import PathLike
 
 SIGNIFICANT_DIGITS = 8
@@ -46,7 +46,7 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
     header = _as_text(pd.Series(frame.columns, dtype=object)).to_pylist()
     with atomic_path(path) as partial, pa.output_stream(str(partial)) as stream:
         stream.write(("\t".join(header) + "\n").encode())
-        for rows in blocks(*frame.shape, f"Writing {Path(path).name}", size=4_000_000):
+        for rows in gene_blocks(frame, f"Writing {Path(path).name}", size=4_000_000):
             columns = [_as_text(column) for _, column in frame.iloc[rows].items()]
             lines = pc.binary_join_element_wise(*columns, "\t", null_handling="replace")
             stream.write(("\n".join(lines.to_pylist()) + "\n").encode())

@@ -8,6 +8,7 @@ from typing import Any
 
 from circaflow.notes import collected_notes
 from circaflow.study import Study, build_study, load_measurements, read_measurements
+from circaflow.study.expression_file import with_symbols
 from circaflow.workflow.sheets import located, split_sheet, study_sheet
 
 
@@ -30,11 +31,12 @@ def prepare_study(files: Mapping[str, str], settings: Mapping[str, Any], dataset
                 files["expression"],
                 settings["scale"],
                 list(sheet.index),
-                files.get("genes"),
                 settings["duplicate_genes"],
             )
         else:
             measured = load_measurements(files["measurements"])
+        if "genes" in files:
+            measured = with_symbols(measured, files["genes"])
         part = split_sheet(sheet, settings["split_by"])[dataset.partition("/")[2]]
         with located(files.get("expression")):
             study = build_study(measured, part)

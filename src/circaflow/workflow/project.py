@@ -1,5 +1,6 @@
 """The plan of a run: each study's settings, datasets and analyses."""
 
+import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
@@ -83,9 +84,19 @@ class Project:
         settings = self.settings(dataset)
         if "analyses" in settings:
             return settings["analyses"]
-        if not self.is_timed(dataset):
-            return ["ordering"]
-        return ["rhythm", "differential"] if "condition" in settings else ["rhythm"]
+        analyses = ["ordering"]
+        if self.is_timed(dataset):
+            analyses = ["rhythm", "differential"] if "condition" in settings else ["rhythm"]
+        has_sets = settings.get("gene_sets") or settings.get("annotations")
+        return [*analyses, "gene_sets"] if has_sets else analyses
+
+    def name_pattern(self, with_parts: bool) -> str:
+        """A wildcard constraint that matches the studies, or their datasets."""
+        names = [
+            re.escape(name) + (r"/[\w-]+" if with_parts and "split_by" in settings else "")
+            for name, settings in self.studies.items()
+        ]
+        return "|".join(names) or "(?!)"
 
     def is_timed(self, dataset: str) -> bool:
         """Whether most samples have a recorded time."""
@@ -131,6 +142,6 @@ def _check_source(settings: Settings) -> None:
     if settings["voom"] and settings.get("scale", "counts") != "counts":
         raise InputError("`voom` needs read counts. Remove it, or give counts as `expression`.")
     for key in filter(settings.__contains__, ("expression", "samples", "genes")):
-        if Path(settings[key]).parent != Path(DEMO_SHEET).parent:
+        if not settings[key].startswith("resources/"):  # rules make these
             with explained(settings[key]):
                 Path(settings[key]).stat()

@@ -1,0 +1,71 @@
+"""Print the tables of docs/error-rates.md: `python -m benchmarks.error_rates [section ...]`."""
+
+import sys
+
+import pandas as pd
+
+from circaflow.evaluation import error_rates
+from circaflow.simulation.designs import NOISE_DESIGNS, TRAP_DESIGNS
+
+
+def rates(p):
+    p = p.dropna()
+    levels = error_rates.LEVELS
+    return " / ".join(f"{100 * (p <= level).mean():.2f}" for level in levels) if len(p) else ""
+
+
+def noise():
+    return pd.DataFrame(
+        {
+            name: pd.concat(
+                error_rates.null_p_values(design, 20_000, seed) for seed in range(5)
+            ).apply(rates)
+            for name, design in NOISE_DESIGNS.items()
+        }
+    ).T
+
+
+def traps():
+    def share(design, preset):
+        p = error_rates.null_p_values(design, 10_000, 1, preset=preset)["differential_rhythm"]
+        return round(100 * (p <= 0.05).mean(), 1)
+
+    presets = ("published", "calibrated")
+    shares = {name: [share(d, preset) for preset in presets] for name, d in TRAP_DESIGNS.items()}
+    return pd.DataFrame(shares, index=presets).T
+
+
+def yardstick():
+    runs = pd.concat(
+        error_rates.discoveries(scenario, preset, range(40 if preset == "calibrated" else 10))
+        for scenario in error_rates.SCENARIOS
+        for preset in ("calibrated", "published")
+    )
+    means = runs.groupby(["scenario", "preset", "test"], sort=False).mean()
+    cells = [f"{row.true_calls:,.0f}, {row.false_share:.1%}" for row in means.itertuples()]
+    table = pd.Series(cells, means.index).unstack(["test", "preset"], sort=False)
+    return table.set_axis([" ".join(names) for names in table.columns], axis=1)
+
+
+def labels():
+    rows = {}
+    for amplitude, replicates in [(1, 2), (2, 2), (2, 4), (4, 2)]:
+        calls = pd.concat(
+            error_rates.labels_against_truth(amplitude, seed, replicates) for seed in range(5)
+        )
+        calls = calls[calls["truth"] != "none"]
+        wrong = calls["truth"] != calls["label"]
+        shares = {"all labels": wrong.mean(), **wrong.groupby(calls["label"]).mean()}
+        name = f"amplitude {amplitude}, 6 x {replicates}"
+        rows[name] = {column: f"{share:.0%}" for column, share in shares.items()}
+    return pd.DataFrame(rows).T
+
+
+def intervals():
+    return pd.DataFrame({a: error_rates.interval_coverage(a, 1) for a in (0.5, 1, 2, 4)}).T.round(3)
+
+
+if __name__ == "__main__":
+    for section in (noise, traps, yardstick, labels, intervals):
+        if section.__name__ in sys.argv[1:] or len(sys.argv) == 1:
+            print(f"\n## {section.__name__}\n\n{section().to_markdown()}", flush=True)
