@@ -1,0 +1,33 @@
+# `circaflow run` reads this file. Paths are relative to the folder that you run it in.
+
+# `calibrated` keeps its error rates. Choose `published` only to repeat the papers' procedures.
+preset: calibrated
+seed: 1
+
+studies:
+  # The results go to results/$name/. Add more studies below, each under its own name.
+  $name:
+    # Genes in rows, samples in columns: TSV, CSV, gzip, xlsx or h5ad.
+    # For a public study, put `accession: GSE34018` in place of the next three settings.
+    expression: $expression
+    # What the values are: counts, tpm, linear (FPKM, array intensities) or log2.
+    scale: $scale
+    # One row a sample, with the columns `sample` and `time` (4, ZT4 or 09:30).
+    # If `time` is empty, circaflow infers it from the clock genes.
+    samples: samples.tsv
+    # A table with the columns `gene` and `symbol`, if the matrix has IDs.
+    # genes: genes.tsv
+
+    # The column to compare: groups, a measure such as age, or a list such as [genotype, diet].
+    $condition
+    # The group that the others are compared with.
+    $reference
+    # Columns that shift expression, but that are not your question.
+    # covariates: [sex, batch]
+    # The column that tells which samples come from the same person or animal.
+    # subject: donor
+    # Analyse each value of a column by itself.
+    # split_by: tissue
+
+    # False discovery rates. Changing one refits nothing.
+    # cutoffs: {rhythm: 0.1, differential_rhythm: 0.1, differential_expression: 0.1}

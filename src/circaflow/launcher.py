@@ -1,0 +1,73 @@
+"""The `circaflow` command: it starts a project, and hands everything else to Snakemake."""
+
+import argparse
+import os
+import sys
+from pathlib import Path
+
+from circaflow import InputError, __version__
+
+_SETS_CORES = ("-c", "--cores", "-j", "--jobs", "--profile", "--workflow-profile")
+
+
+def workflow_root() -> Path:
+    """The folder of the Snakefile: inside the package, or the checkout of an editable install."""
+    package = Path(__file__).resolve().parent
+    return package / "packaged" if (package / "packaged").is_dir() else package.parents[1]
+
+
+def snakemake_arguments(given: list[str]) -> list[str]:
+    """Add the Snakefile and, unless others are given, the project's config and all cores."""
+    root = workflow_root()
+    peek = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    peek.add_argument("--configfile", "--configfiles", nargs="+")
+    peek.add_argument("--directory", "-d", default=".")
+    peek.add_argument("--profile")
+    peek.add_argument("--help", "-h", action="store_true")
+    known, _ = peek.parse_known_args(given)
+    added = []
+    if not (known.configfile or known.help):
+        config = Path(known.directory) / "config.yaml"
+        if not config.exists():
+            raise InputError(f"There is no {config}. Run `circaflow init`, or give --configfile.")
+        added += ["--configfile", str(config)]
+    if not any(argument.startswith(_SETS_CORES) for argument in given):
+        added += ["--cores", "all"]
+    if known.profile == "slurm" and not Path("slurm").exists():
+        packaged = str(root / "workflow" / "profiles" / "slurm")
+        spelled = {("--profile", "slurm"): packaged}
+        given = [
+            f"--profile={packaged}"
+            if word == "--profile=slurm"
+            else spelled.get((before, word), word)
+            for before, word in zip(["", *given], given, strict=False)
+        ]
+    # The Snakefile comes last of ours, so that --configfile does not swallow the user's targets.
+    return [*added, "--snakefile", str(root / "Snakefile"), *given]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="circaflow", description="Circadian transcriptomics.")
+    parser.add_argument("--version", action="version", version=__version__)
+    commands = parser.add_subparsers(dest="command", required=True)
+    init = commands.add_parser("init", help="write a commented config and a sample sheet here")
+    init.add_argument(
+        "matrix", nargs="?", help="your expression matrix; without one, you get a simulated example"
+    )
+    commands.add_parser(
+        "run", help="run the workflow; all arguments go to Snakemake", add_help=False
+    )
+    commands.add_parser("snakefile", help="print the workflow's path, for use as a module")
+    try:
+        if sys.argv[1:2] == ["run"]:
+            command = [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
+            os.execv(sys.executable, command)
+        arguments = parser.parse_args()
+        if arguments.command == "snakefile":
+            print(workflow_root() / "Snakefile")
+            return
+        from circaflow.workflow.new_project import start_project
+
+        print(start_project(Path(), workflow_root() / "config" / "template.yaml", arguments.matrix))
+    except InputError as error:
+        sys.exit(f"Error: {error}")
