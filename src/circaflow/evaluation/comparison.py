@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from circaflow.rhythm.dodr.design import group_pairs, pair_design
+from circaflow.rhythm.dodr.design import group_pairs
 from circaflow.rhythm.dodr.statistics import compare_rhythms
 from circaflow.rhythm.fitting import RhythmFit
 from circaflow.rhythm.model import RhythmModel
@@ -20,9 +20,10 @@ def fit_dodr(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
     """Run both of DODR's tests on every gene, for each contrast between two groups."""
     values, tables = expression[model.samples].to_numpy(), []
     for contrast in group_pairs(model):
-        design = pair_design(model, contrast)
-        anova = compare_rhythms(values, design, robust=False)[["p", "f"]].add_prefix("anova_")
-        table = compare_rhythms(values, design).join(anova).assign(contrast=contrast.name)
+        anova = compare_rhythms(values, model, contrast, robust=False)[["p", "f"]].add_prefix(
+            "anova_"
+        )
+        table = compare_rhythms(values, model, contrast).join(anova).assign(contrast=contrast.name)
         tables.append(table.set_axis(expression.index))
     return pd.concat(tables)
 

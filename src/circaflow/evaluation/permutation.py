@@ -9,7 +9,7 @@ from circaflow.evaluation.comparison import METHODS, Q_CUTOFFS
 from circaflow.evaluation.shuffling import exchangeable_series, shuffled
 from circaflow.progress import progress
 from circaflow.rhythm.conditions import Contrast
-from circaflow.rhythm.dodr.design import group_pairs, pair_design
+from circaflow.rhythm.dodr.design import group_pairs
 from circaflow.rhythm.dodr.statistics import compare_rhythms
 from circaflow.rhythm.fitting import model_values
 from circaflow.rhythm.model import RhythmModel
@@ -35,7 +35,7 @@ def permutation_counts(
     for number in progress(list(numbers), "Permutations"):
         for pair, pools in pairs:
             null = shuffled(model, pools, np.random.default_rng([model.settings.seed, number]))
-            dodr = compare_rhythms(values, pair_design(null, pair))["p"].to_numpy()
+            dodr = compare_rhythms(values, null, pair)["p"].to_numpy()
             limorhyde = _limorhyde_p(expression, null, pair, counts)[is_compared]
             limorhyde[np.isnan(dodr)] = np.nan
             calls = [benjamini_hochberg(p)[:, None] <= Q_CUTOFFS for p in (limorhyde, dodr)]

@@ -30,7 +30,7 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
     share, df = np.empty((2, len(values)))
     coefficients = np.empty((len(values), 2))
     status = gene_status(values)
-    for rows in blocks(*values.shape, "Lomb-Scargle"):
+    for rows in blocks(len(values), values.shape[1], "Lomb-Scargle"):
         level = fit_linear_model(values[rows], adjustment)
         adjusted = values[rows] - level.coefficients @ adjustment.T
         wave = fit_linear_model(adjusted, waves)

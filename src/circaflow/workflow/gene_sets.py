@@ -113,11 +113,10 @@ def _tests(
     own = changes[changes["contrast"] == contrast.name]
     if contrast.sides is None or own.empty:
         return
-    # A gene that never cycles has an amplitude that is only noise.
-    matters = rhythm["significant"].eq(True)[own.index] | own["significant"].eq(True)
-    tested = own[(own["status"] == OK) & matters]
+    tested = own[own["status"] == OK]
     if model.settings.is_published:
         amplitude = tested.get("spline_amplitude_change", tested["amplitude_change"])
+        amplitude = amplitude.where(rhythm["significant"].eq(True))
     else:
         # As a normal score, a noisy gene's change counts for no more than a quiet one's.
         size = -special.ndtri(tested["p_amplitude_change"].clip(lower=1e-300) / 2)

@@ -5,7 +5,7 @@ from typing import Any
 import pandas as pd
 
 from circaflow.errors import InputError, listing
-from circaflow.rhythm.dodr.design import group_pairs, pair_design
+from circaflow.rhythm.dodr.design import group_pairs
 from circaflow.rhythm.dodr.statistics import compare_rhythms
 from circaflow.rhythm.model import build_model
 from circaflow.rhythm.settings import ModelSettings
@@ -59,7 +59,7 @@ def dodr(
     preset = "calibrated" if calibrated else "published"
     settings = ModelSettings(preset, "condition", categorical=["condition"], period=period)
     model = build_model(groups.to_frame("condition").assign(time=hours), settings)
-    design = pair_design(model, *group_pairs(model))
-    table = compare_rhythms(frame.to_numpy(), design, robust).set_axis(frame.index)
+    (pair,) = group_pairs(model)
+    table = compare_rhythms(frame.to_numpy(), model, pair, robust).set_axis(frame.index)
     table.insert(1, "q", benjamini_hochberg(table["p"]))
     return table

@@ -1,6 +1,7 @@
 """The pairs of groups that DODR compares, and the two nested models of each."""
 
 from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -8,11 +9,10 @@ from circaflow.errors import InputError
 from circaflow.rhythm.basis import Harmonics
 from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.model import RhythmModel
-from circaflow.stats import circular
 from circaflow.stats.linear_model import column_space, indicators
 
 FEWEST_VALUES = 4  # in each group, as in R
-_FEWEST_SPARE_DF = 8
+_ALIKE_NOISE = 1.1  # a ratio of standard deviations
 
 
 @dataclass(frozen=True)
@@ -24,14 +24,23 @@ class PairDesign:
     shared: np.ndarray
     differences: np.ndarray
     is_calibrated: bool
+    gain: np.ndarray | float = 1.0  # by which each sample's values are multiplied
 
     @property
     def full(self) -> np.ndarray:
         return np.hstack([self.shared, self.differences])
 
-    def can_test(self, spare_df: int = 1) -> bool:
+    def can_test(self) -> bool:
         rank = column_space(self.full).shape[1]
-        return rank == self.shared.shape[1] + 2 and len(self.shared) - rank >= spare_df
+        return rank == self.shared.shape[1] + 2 and rank < len(self.shared)
+
+    def with_equal_noise(self, weights: np.ndarray) -> Self:
+        """Scale the samples by the root of their `weights`, if those differ enough to matter."""
+        gain = np.sqrt(weights)[:, None]
+        # Ranks ignore a common level, so the scaled model needs one too.
+        shared = column_space(np.hstack([gain * self.shared, np.ones_like(gain)]))
+        scaled = replace(self, shared=shared, differences=gain * self.differences, gain=gain.T)
+        return scaled if gain.max() > _ALIKE_NOISE * gain.min() and scaled.can_test() else self
 
 
 def group_pairs(model: RhythmModel) -> list[Contrast]:
@@ -79,17 +88,4 @@ def pair_design(model: RhythmModel, contrast: Contrast) -> PairDesign:
             f"DODR cannot test {contrast.name}: beside the covariates and subjects, too few "
             "samples are left to compare rhythms. Use the analysis `differential`."
         )
-    return _with_shared_harmonics(design, time, period) if design.is_calibrated else design
-
-
-def _with_shared_harmonics(design: PairDesign, time: np.ndarray, period: float) -> PairDesign:
-    """Keep a waveform that both groups share, but that each saw at other times, from differing."""
-    folded = circular.wrap(time.round(4), period).round(4)
-    if set(folded[design.is_second]) == set(folded[~design.is_second]):
-        return design
-    for order in (2, 3):
-        waves = Harmonics(period / order).columns(time)
-        wider = replace(design, shared=column_space(np.hstack([design.shared, waves])))
-        if wider.can_test(_FEWEST_SPARE_DF):
-            design = wider
     return design

@@ -1,17 +1,28 @@
 """DODR's two tests of a change in rhythm: harmonic ANOVA, and its robust form on ranks."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from circaflow.progress import blocks
-from circaflow.rhythm.dodr.design import FEWEST_VALUES, PairDesign
+from circaflow.rhythm.basis import Harmonics
+from circaflow.rhythm.conditions import Contrast
+from circaflow.rhythm.dodr.design import FEWEST_VALUES, PairDesign, pair_design
 from circaflow.rhythm.dodr.rank_regression import COARSE, FINE, dispersion, rank_residuals
 from circaflow.rhythm.dodr.scale import rank_scale
+from circaflow.rhythm.model import RhythmModel
+from circaflow.rhythm.model_fit import ModelFit
+from circaflow.rhythm.safeguards import group_weights
 from circaflow.rhythm.status import CONSTANT, OK, TOO_FEW_VALUES, gene_status
-from circaflow.stats.linear_model import fit_linear_model
+from circaflow.stats import circular
+from circaflow.stats.linear_model import column_space, fit_linear_model, residuals_in_blocks
 from circaflow.stats.variance_prior import f_tail
 
 TOO_MANY_TIES = "too_many_ties"
+# Shares of all pairs of samples. The scale rests on the closest fifth or so, which ties distort.
+_MOST_TIED, _MOST_TIED_CALIBRATED = 0.5, 0.1
+_BAD_SAMPLE = 2  # has residuals this many times as large as the others of its group
 _SMALLEST_NOISE = 1e-9  # as a share of the gene's spread; less is rounding error
 # On Gaussian noise the rank statistic is too large by about this power of the share of degrees
 # of freedom that are left, and has this many times as many. docs/dodr.md has the null rates.
@@ -19,18 +30,53 @@ _INFLATION_POWER = 0.8
 _DF_FACTOR = 1.4
 
 
-def compare_rhythms(values: np.ndarray, design: PairDesign, robust: bool = True) -> pd.DataFrame:
+def compare_rhythms(
+    values: np.ndarray, model: RhythmModel, contrast: Contrast, robust: bool = True
+) -> pd.DataFrame:
     """Give each row of `values`, in all the model's samples, its `p`, `f` and `status`."""
-    p, f = np.full((2, len(values)), np.nan)
+    design = pair_design(model, contrast)
+    if design.is_calibrated:
+        design = design.with_equal_noise(_sample_weights(values, design))
+    f, df = np.full((2, len(values)), np.nan)
     status = np.empty(len(values), object)
-    for rows in blocks(*values.shape, "DODR", size=100_000):
+    for rows in blocks(len(values), values.shape[1], "DODR", size=100_000):
         block = values[rows][:, design.members]
         status[rows] = _status(block, design, robust)
         chosen = np.flatnonzero(status[rows] == OK)
         if chosen.size:
-            p[rows][chosen], f[rows][chosen] = _test(block[chosen], design, robust)
-    status[(status == OK) & np.isnan(p)] = TOO_FEW_VALUES
-    return pd.DataFrame({"p": p, "f": f, "status": status})
+            f[rows][chosen], df[rows][chosen] = _test(block[chosen], design, robust)
+    status[(status == OK) & np.isnan(f)] = TOO_FEW_VALUES
+    tested = status == OK
+    if design.is_calibrated and tested.any() and _times_differ(model, design):
+        f[tested] *= _not_due_to_waveform(values[tested], model, contrast)
+    return pd.DataFrame({"p": f_tail(f, 2, df), "f": f, "status": status})
+
+
+def _sample_weights(values: np.ndarray, design: PairDesign) -> np.ndarray:
+    """Weigh each group by its noise. One bad sample, which ranks can bear, does not count."""
+    own = values if design.members.all() else values[:, design.members]
+    space, codes = column_space(design.full), design.is_second.astype(int)
+    size = np.sum([np.abs(block).sum(axis=0) for block in residuals_in_blocks(own, space)], axis=0)
+    typical = np.array([np.median(size[codes == code]) for code in (0, 1)])
+    usual = size <= _BAD_SAMPLE * typical[codes]
+    if usual.all():
+        return group_weights(own, space, codes)
+    weights = group_weights(own[:, usual], column_space(design.full[usual]), codes[usual])
+    return np.array([weights[codes[usual] == code][0] for code in (0, 1)])[codes]
+
+
+def _times_differ(model: RhythmModel, design: PairDesign) -> bool:
+    time = model.time[design.members].round(4)
+    folded = circular.wrap(time, model.settings.period).round(4)
+    return set(folded[design.is_second]) != set(folded[~design.is_second])
+
+
+def _not_due_to_waveform(values: np.ndarray, model: RhythmModel, contrast: Contrast) -> np.ndarray:
+    """The share of F that is left once a shared waveform, seen at other times, is allowed for."""
+    cosinor = replace(model, basis=Harmonics(model.settings.period))
+    fit, rows = ModelFit(values, cosinor), cosinor.curve_rows(contrast.rows)
+    guarded, plain = fit.estimate(rows, is_difference=True).f, fit.estimate(rows).f
+    return np.fmin(guarded / np.maximum(plain, 1e-300), 1)
 
 
 def _status(values: np.ndarray, design: PairDesign, robust: bool) -> np.ndarray:
@@ -38,18 +84,25 @@ def _status(values: np.ndarray, design: PairDesign, robust: bool) -> np.ndarray:
     groups = values[:, design.is_second], values[:, ~design.is_second]
     counts = np.array([np.sum(~np.isnan(group), axis=1) for group in groups])
     if robust:
-        # A value that most samples have is the middle one. Ranks then show no noise at all.
-        middle = np.take_along_axis(np.sort(values), counts.sum(axis=0)[:, None] // 2, axis=1)
-        is_tied = 2 * np.sum(values == middle, axis=1) > counts.sum(axis=0)
-        status[is_tied & (status == OK)] = TOO_MANY_TIES
+        limit = _MOST_TIED_CALIBRATED if design.is_calibrated else _MOST_TIED
+        pairs = counts.sum(axis=0) * (counts.sum(axis=0) - 1) / 2
+        status[(_tied_pairs(values) > limit * pairs) & (status == OK)] = TOO_MANY_TIES
     status[(gene_status(groups[0]) == CONSTANT) & (gene_status(groups[1]) == CONSTANT)] = CONSTANT
     status[counts.min(axis=0) < FEWEST_VALUES] = TOO_FEW_VALUES
     return status
 
 
+def _tied_pairs(values: np.ndarray) -> np.ndarray:
+    place = np.arange(1, values.shape[1])
+    run_starts = np.maximum.accumulate(place * (np.diff(np.sort(values)) != 0), axis=1)
+    return np.sum(place - run_starts, axis=1)
+
+
 def _test(values: np.ndarray, design: PairDesign, robust: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The F statistic, and the degrees of freedom of its denominator."""
     for group in (design.is_second, ~design.is_second):
         values[:, group] -= np.nanmean(values[:, group], axis=1, keepdims=True)
+    values *= design.gain
     floor = _SMALLEST_NOISE * np.nanstd(values, axis=1)
     models = design.shared, design.full
     fits = [fit_linear_model(values, model) for model in models]
@@ -59,7 +112,7 @@ def _test(values: np.ndarray, design: PairDesign, robust: bool) -> tuple[np.ndar
     if not robust:
         reduced, full = (np.nansum(part**2, axis=1) for part in residuals)
         f = np.maximum(reduced - full, 0) / 2 / np.maximum(full / df, floor**2)
-        return f_tail(f, 2, df), f
+        return f, df
 
     for part, model, rounding in zip(residuals, models, (COARSE, FINE), strict=True):
         noise = np.maximum(np.nanstd(part, axis=1), floor)[:, None]
@@ -68,6 +121,5 @@ def _test(values: np.ndarray, design: PairDesign, robust: bool) -> tuple[np.ndar
     tau = np.maximum(rank_scale(residuals[1], count - 1 - df), floor)
     f = np.maximum(dispersion(residuals[0]) - dispersion(residuals[1]), 0) / tau
     if not design.is_calibrated:
-        return f_tail(f, 2, df), f
-    f *= (df / (count - 1)) ** _INFLATION_POWER
-    return f_tail(f, 2, _DF_FACTOR * df), f
+        return f, df
+    return f * (df / (count - 1)) ** _INFLATION_POWER, _DF_FACTOR * df
