@@ -15,6 +15,7 @@ from circaflow.enrichment import (
     phase_set_enrichment,
     ranked_enrichment,
 )
+from circaflow.enrichment.noise import measure_noise
 from circaflow.stats import circular
 
 GENES = 1000
@@ -88,6 +89,18 @@ def test_random_sets_hold_the_error_rate():
         assert np.mean(p <= 0.001) < 0.002, name
     # The tissue's own rush hours are no finding about a set.
     assert np.mean(uneven["p_uniform"] <= 0.05) > 0.3
+
+
+def test_the_noise_corrects_for_genes_that_move_together():
+    rng = np.random.default_rng(1)
+    values = rng.normal(size=(10_000, 20))
+    values[:4000] += 0.5 * np.repeat(rng.normal(size=(200, 20)), 20, axis=0)
+    sets = match_sets({"": {n: range(20 * n, 20 * n + 20) for n in range(200)}}, range(10_000))
+    statistic = pd.Series(values[:, 0])
+    noise = measure_noise(values, np.eye(20)[:, :1], statistic.index)
+    for test, data in ((ranked_enrichment, statistic), (over_representation, statistic > 0.5)):
+        assert np.mean(test(data, sets)["p"] <= 0.05) > 0.11
+        assert np.mean(test(data, sets, noise)["p"] <= 0.05) < 0.07
 
 
 def test_a_planted_set_comes_first_in_every_test():

@@ -1,5 +1,7 @@
 """Other methods on the same study: DODR, its agreement with LimoRhyde, and Lomb-Scargle."""
 
+from functools import partial
+
 
 include: "compare_common.smk"
 

@@ -1,6 +1,7 @@
 """Functions for the rules that compare methods and simulate."""
 
 import circaflow
+from circaflow import InputError
 from circaflow.evaluation.plan import batch_names, check_comparison
 from circaflow.rhythm.settings import ModelSettings, as_list
 from circaflow.workflow.sheets import located

@@ -1,5 +1,7 @@
 """Gene sets: those that change, those that peak together, and the cycling genes in each."""
 
+from functools import partial
+
 
 include: "enrich_common.smk"
 

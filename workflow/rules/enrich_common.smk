@@ -1,5 +1,9 @@
 """Functions for the rules that test gene sets."""
 
+import re
+from pathlib import Path
+
+from circaflow import InputError
 from circaflow.rhythm.settings import as_list
 from circaflow.tables.layout import explained
 from circaflow.workflow.sheets import located
@@ -24,7 +28,7 @@ def gmt_names(key, wildcards):
 
 
 def inferred_phases(wildcards):
-    return [] if project.is_timed(wildcards.dataset) else f"results/{wildcards.dataset}/phases.tsv"
+    return inferred_times(wildcards).get("phases", [])
 
 
 def gene_set_results(dataset):

@@ -1,5 +1,7 @@
 """The methods on simulated data: detection, error rates and power."""
 
+from functools import partial
+
 if "simulation" in project.config:
     OTHER_RESULTS += ["results/simulation/detection.tsv", "results/simulation/power.tsv"]
 

@@ -1,6 +1,5 @@
 """CAMERA: whether a set's genes change more than the others (Wu and Smyth 2012)."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,32 +7,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import special
 
+from circaflow.enrichment.noise import Noise, measure_noise
 from circaflow.enrichment.sets import GeneSets
 from circaflow.errors import InputError
 from circaflow.stats.empirical_bayes import moderate
-from circaflow.stats.linear_model import column_space, fit_linear_model, residuals_in_blocks
+from circaflow.stats.linear_model import column_space, fit_linear_model
 from circaflow.study.frames import expression_frame
 
 PRESET_CORRELATION = 0.01  # limma's default
-
-
-@dataclass(frozen=True)
-class Noise:
-    """Each gene's residuals, scaled to length one, from which a set's correlation is estimated."""
-
-    residuals: pd.DataFrame
-    df: int
-
-
-def measure_noise(values: np.ndarray, space: np.ndarray, genes: pd.Index) -> Noise:
-    """Take the residuals of genes by samples from the orthonormal `space` of a design."""
-    df = len(space) - space.shape[1]
-    scaled, start = np.empty(values.shape), 0
-    for block in residuals_in_blocks(values, space):
-        length = np.maximum(np.linalg.norm(block, axis=1, keepdims=True), 1e-4 * np.sqrt(df))
-        scaled[start : start + len(block)] = block / length
-        start += len(block)
-    return Noise(pd.DataFrame(scaled, genes, copy=False), df)
 
 
 def normal_scores(t: np.ndarray, df: np.ndarray) -> np.ndarray:
@@ -71,11 +52,7 @@ def camera_preranked(
     total, size = len(statistic), sets.sizes
     df = max(total - 2, 1)
     if isinstance(correlation, Noise):
-        rows = correlation.residuals.index.get_indexer(statistic.index)
-        members = sets.members.copy()
-        members.resize(len(size), len(correlation.residuals))
-        members.indices = rows[members.indices].astype(members.indices.dtype)
-        inflation = np.sum((members @ correlation.residuals.to_numpy()) ** 2, axis=1) / size
+        inflation = correlation.inflation(sets)
         df = min(df, correlation.df)
     else:
         inflation = 1 + (size - 1) * correlation

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from circaflow.enrichment.noise import Noise
 from circaflow.enrichment.sets import GeneSets
 
 _POOL = 2_000_000  # shuffled positions, from which the random sets of every size are cut
@@ -11,11 +12,14 @@ _FEWEST_DRAWS = 1000
 _ENOUGH_EXTREMES = 20
 
 
-def over_representation(is_chosen: pd.Series, sets: GeneSets) -> pd.DataFrame:
+def over_representation(
+    is_chosen: pd.Series, sets: GeneSets, noise: Noise | None = None
+) -> pd.DataFrame:
     """Test whether each set holds more chosen genes than by chance, with Fisher's exact test.
 
     `is_chosen` marks every gene that could have been chosen. By set, the result has `genes`,
     their `overlap` with the chosen, `statistic` (the fold enrichment), `p` and `q`.
+    Without their `noise`, genes are taken to be independent.
     """
     sets = sets.among(is_chosen.index)
     total, chosen, size = len(is_chosen), int(is_chosen.sum()), sets.sizes
@@ -28,6 +32,7 @@ def over_representation(is_chosen: pd.Series, sets: GeneSets) -> pd.DataFrame:
         chances = np.exp(ways - _log_choose(total, drawn))
         p[rows] = np.minimum(np.cumsum(chances[::-1])[::-1][overlap[rows]], 1)
     enrichment = overlap / size * total / max(chosen, 1)
+    p = p if noise is None else noise.allow_for(p, sets)
     return sets.results(statistic=enrichment, overlap=overlap, p=p)
 
 
@@ -37,11 +42,14 @@ def _log_choose(total: int, part: np.ndarray | int) -> np.ndarray:
     )
 
 
-def ranked_enrichment(statistic: pd.Series, sets: GeneSets, seed: int = 1) -> pd.DataFrame:
+def ranked_enrichment(
+    statistic: pd.Series, sets: GeneSets, noise: Noise | None = None, seed: int = 1
+) -> pd.DataFrame:
     """Test whether each set gathers at an end of a ranking: pre-ranked GSEA (Subramanian 2005).
 
     By set, the result has `genes`, `direction`, `statistic` (the enrichment score, with weights
     of the first power), `q`, and `p` among random sets of that size and direction.
+    Without their `noise`, genes are taken to be independent.
     """
     ranking = (
         statistic[np.isfinite(statistic)].sort_index().sort_values(ascending=False, kind="stable")
@@ -56,6 +64,7 @@ def ranked_enrichment(statistic: pd.Series, sets: GeneSets, seed: int = 1) -> pd
     for rows, members in sets.by_size():
         score[rows] = enrichment_scores(members, weights)
         p[rows] = _p_values(score[rows], members.shape[1], pool, weights)
+    p = p if noise is None else noise.allow_for(p, sets)
     return sets.results(direction=np.where(score < 0, "down", "up"), statistic=score, p=p)
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 from circaflow.rhythm.basis import Harmonics
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.status import OK, TOO_FEW_VALUES, gene_status
@@ -30,7 +30,7 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
     share, df = np.empty((2, len(values)))
     coefficients = np.empty((len(values), 2))
     status = gene_status(values)
-    for rows in blocks(len(values), values.shape[1], "Lomb-Scargle"):
+    for rows in gene_blocks(values, "Lomb-Scargle"):
         level = fit_linear_model(values[rows], adjustment)
         adjusted = values[rows] - level.coefficients @ adjustment.T
         wave = fit_linear_model(adjusted, waves)

@@ -18,7 +18,8 @@ from circaflow.enrichment import (
     phase_set_enrichment,
     ranked_enrichment,
 )
-from circaflow.enrichment.camera import PRESET_CORRELATION, Noise, measure_noise, normal_scores
+from circaflow.enrichment.camera import PRESET_CORRELATION, normal_scores
+from circaflow.enrichment.noise import Noise, measure_noise
 from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.fitting import model_values, suffixed
 from circaflow.rhythm.labels import CYCLES_P
@@ -108,7 +109,9 @@ def _tests(
     scores = pd.Series(
         normal_scores(np.sign(level.value[:, 0]) * np.sqrt(level.f), level.df), genes
     )
-    yield "differential_expression", camera_preranked(scores, sets, _correlation(fit, genes, rows))
+    correlation = _noise(fit, genes, rows) or PRESET_CORRELATION
+    yield "differential_expression", camera_preranked(scores, sets, correlation)
+    del correlation  # it is as large as the matrix
 
     own = changes[changes["contrast"] == contrast.name]
     if contrast.sides is None or own.empty:
@@ -121,27 +124,26 @@ def _tests(
         # As a normal score, a noisy gene's change counts for no more than a quiet one's.
         size = -special.ndtri(tested["p_amplitude_change"].clip(lower=1e-300) / 2)
         amplitude = size * np.sign(tested["amplitude_change"])
-    correlation = _correlation(fit, genes, None)
-    yield "amplitude_change", camera_preranked(amplitude, sets, correlation)
+    noise = _noise(fit, genes, model.curve_rows())
+    yield "amplitude_change", camera_preranked(amplitude, sets, noise or PRESET_CORRELATION)
 
     points = model.conditions.points.items()
     reference = next((name for name, point in points if np.all(point == contrast.sides[0])), None)
     cycled = rhythm["significant"].eq(True) if reference is None else cycles_in(rhythm, reference)
     at_risk = tested[cycled[tested.index] | (tested["change"] == "loss")]
-    yield "lost_rhythm", over_representation(at_risk["change"] == "loss", sets)
+    yield "lost_rhythm", over_representation(at_risk["change"] == "loss", sets, noise)
     yield (
         "amplitude_loss",
-        ranked_enrichment(at_risk["amplitude_change"], sets, model.settings.seed),
+        ranked_enrichment(at_risk["amplitude_change"], sets, noise, model.settings.seed),
     )
 
 
-def _correlation(fit: ModelFit, genes: pd.Index, rows: np.ndarray | None) -> float | Noise:
-    """limma's preset, or the noise in the stratum where `rows`, or else the curves, are tested."""
+def _noise(fit: ModelFit, genes: pd.Index, rows: np.ndarray) -> Noise | None:
+    """The noise in the stratum where `rows` are tested. The papers' tests do without it."""
     model = fit.model
     if model.settings.is_published:
-        return PRESET_CORRELATION
-    stratum = model.stratum(model.curve_rows() if rows is None else rows)
-    level = fit.in_stratum(stratum or model.strata[0])
+        return None
+    level = fit.in_stratum(model.stratum(rows) or model.strata[0])
     return measure_noise(level.values, level.space, genes)
 
 

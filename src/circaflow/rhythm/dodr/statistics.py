@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 from circaflow.rhythm.basis import Harmonics
 from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.dodr.design import FEWEST_VALUES, PairDesign, pair_design
@@ -39,7 +39,7 @@ def compare_rhythms(
         design = design.with_equal_noise(_sample_weights(values, design))
     f, df = np.full((2, len(values)), np.nan)
     status = np.empty(len(values), object)
-    for rows in blocks(len(values), values.shape[1], "DODR", size=100_000):
+    for rows in gene_blocks(values, "DODR", size=100_000):
         block = values[rows][:, design.members]
         status[rows] = _status(block, design, robust)
         chosen = np.flatnonzero(status[rows] == OK)
