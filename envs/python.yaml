@@ -1,5 +1,5 @@
 # For `--sdm conda`. Snakemake passes circaflow itself on from the environment that runs it.
-channels: [conda-forge, nodefaults]
+channels: [conda-forge]
 dependencies:
   - python=3.11
   - pip

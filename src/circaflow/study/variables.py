@@ -41,8 +41,8 @@ def read_variable(
     if unknown.any():
         odd = text[unknown & ~text.map(is_missing)].unique()
         raise InputError(
-            f"The column {cells.name!r} has no {'number' if is_numeric else 'value'} for the sample "
-            f"{listing(text.index[unknown])}"
+            f"The column {cells.name!r} has no {'number' if is_numeric else 'value'} for "
+            f"the sample {listing(text.index[unknown])}"
             + (f", but {listing(odd)}" if len(odd) else "")
             + ". Fill it in, or leave the sample out with `exclude`."
         )

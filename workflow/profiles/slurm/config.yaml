@@ -8,5 +8,4 @@ local-cores: 2
 # Each new attempt doubles a job's memory and run time.
 retries: 2
 keep-going: true
-rerun-incomplete: true
 latency-wait: 60

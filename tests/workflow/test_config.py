@@ -1,0 +1,50 @@
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+
+from circaflow import InputError
+from circaflow.workflow.config import checked_config, load_schema
+
+ROOT = Path(__file__).parents[2]
+SCHEMA = load_schema(ROOT / "workflow" / "schemas")
+
+
+def check(study):
+    return checked_config(yaml.safe_load(f"studies: {{a: {{{study}}}}}"), SCHEMA)["studies"]["a"]
+
+
+def test_harmless_spellings_are_accepted():
+    study = check("scale: TPM, covariates: sex, subject: , reference: no, cutoffs: {rhythm: 1e-3}")
+    assert study["scale"] == "tpm"
+    assert (study["covariates"], study["reference"]) == (["sex"], [False])
+    assert (study["cutoffs"], study["period"]) == ({"rhythm": 0.001}, 24)
+    assert "subject" not in study
+
+
+@pytest.mark.parametrize(
+    ("study", "message"),
+    [
+        ("covariate: [sex]", "studies > a: unknown key 'covariate'. Did you mean 'covariates'?"),
+        ("scale: count", "Did you mean 'counts'?"),
+        ("period: daily", "'daily' must be a number"),
+        ("cutoffs: {rhythm: 5}", "greater than the maximum of 1"),
+        ("contrasts: {x: [a, b, c]}", "Write a contrast as [group, its reference]"),
+    ],
+)
+def test_mistakes_are_named(study, message):
+    with pytest.raises(InputError, match=re.escape(message)):
+        check(study)
+
+
+def test_a_study_name_cannot_leave_the_results_folder():
+    with pytest.raises(InputError, match="becomes a folder"):
+        checked_config({"studies": {"../a": {}}}, SCHEMA)
+
+
+def test_every_setting_is_documented():
+    pages = [ROOT / "config" / "README.md", *(ROOT / "docs").glob("*.md")]
+    text = "".join(page.read_text() for page in pages)
+    keys = {*SCHEMA["properties"], *SCHEMA["$defs"]["study"]["properties"]}
+    assert not [key for key in keys if not re.search(rf"`{key}[`:]", text)]
