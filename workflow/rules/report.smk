@@ -7,6 +7,10 @@ include: "report_common.smk"
 report: "../report/workflow.rst"
 
 
+if project.config["report"]:
+    DATASET_RESULTS.append("results/{dataset}/report.html")
+
+
 rule check_samples:
     input:
         study="work/{dataset}/study.npz",

@@ -55,6 +55,9 @@ def rose(
     corners = edges[:-1, None] + steps * period / bins
     heights = np.outer(counts, [0, 1, 1, 1, 1, 1, 0])
     ax.fill(angle(corners.ravel(), period), heights.ravel(), fc=colour, ec="white", lw=0.4)
+    # The scale goes where the petals are shortest.
+    crowding = counts + np.roll(counts, 1) + np.roll(counts, -1) + np.roll(counts, -2)
+    cast(PolarAxes, ax).set_rlabel_position(360 * (crowding.argmin() + 1) / bins)
     ax.set_ylim(0, 1.05 * max(counts.max(), 1))
     ax.yaxis.set_major_locator(MaxNLocator(3, integer=True, prune="lower"))
     return counts

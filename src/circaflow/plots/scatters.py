@@ -42,12 +42,12 @@ def scatter(
     names = np.full(len(x), "") if groups is None else np.asarray(groups)
     colours = dict(colours or ({"": colour} if groups is None else colours_of(names)))
     size = float(np.interp(np.log10(len(x) + 1), [1.5, 2.5, 4], [4.2, 3, 1.8]))
-    options = {"ms": size, "mew": 0, "alpha": 0.85, "ls": ""} | options
-    options.setdefault("rasterized", len(x) > MOST_VECTOR_POINTS)
+    look: dict[str, Any] = {"ms": size, "mew": 0, "alpha": 0.85, "ls": ""}
+    look["rasterized"] = len(x) > MOST_VECTOR_POINTS
     for name, marker in markers_of(colours).items():
         members = names == name
-        look: dict[str, Any] = {"marker": marker if shapes else "o", "color": colours[name]}
-        ax.plot(x[members], y[members], **look | options)
+        look |= {"marker": marker if shapes else "o", "color": colours[name]}
+        ax.plot(x[members], y[members], **(look | options))
     return colours
 
 
@@ -83,6 +83,7 @@ def label_points(ax: Axes, x: ArrayLike, y: ArrayLike, labels: Iterable[object])
                     va="bottom" if dy > 0 else "top",
                     size=_LABEL_SIZE,
                     arrowprops=leader if abs(dx) > _OFFSETS[0][0] else None,
+                    bbox={"fc": "white", "alpha": 0.7, "lw": 0, "pad": 0.4},
                     in_layout=False,
                 )
                 break
@@ -101,9 +102,9 @@ def volcano(
     evidence = -np.log10(np.maximum(np.asarray(p, float), 1e-300))
     kind = np.where(significant, np.where(effect > 0, "up", "down"), "")
     scatter(ax, effect, evidence, kind, {"": FAINT, "down": BLUE, "up": RED}, shapes=False)
-    reach = 1.1 * np.abs(effect[np.isfinite(effect + evidence)]).max(initial=0.1)
+    reach = 1.1 * np.abs(effect[np.isfinite(effect + evidence)]).max(initial=1e-6)
     ax.set(xlim=(-reach, reach), ylabel="Evidence (-log10 p)")
-    ax.set_ylim(bottom=0)
+    ax.set_ylim(0, 1.06 * ax.get_ylim()[1])
     if labels is not None:
         best = pd.Series(evidence)[significant & np.isfinite(effect)].nlargest(most_labels).index
         label_points(ax, effect[best], evidence[best], np.asarray(labels)[best])

@@ -41,10 +41,13 @@ def _distances(
     leverage = np.einsum("ip,pq,iq->i", design, solver @ solver.T, design, optimize=True)
     expected = np.where(used, 1 - leverage, 1 + leverage)
     squares = np.square(values - values @ solver.T @ design.T) * seen
-    variance = steadied(squares @ used / np.maximum(seen @ (expected * used), 0.5))
+    # Each gene's variance is taken without the sample, which would otherwise hide in it.
+    others = (squares @ used)[:, None] - squares * (used / np.maximum(expected, 0.05))
+    df = (seen @ (expected * used))[:, None] - used
+    variance = steadied(np.maximum(others, 0) / np.maximum(df, 0.5))
     # A sample that the model fits exactly, such as the only one of its batch, cannot be judged.
     counted = np.where((expected > 0.05) & seen.any(axis=0), expected * seen.sum(axis=0), np.nan)
-    distance = np.sqrt((1 / variance) @ squares / counted) + 1e-9
+    distance = np.sqrt(np.sum(squares / variance, axis=0) / counted) + 1e-9
     is_known = np.isfinite(distance)
     typical = np.full(len(distance), np.median(distance[is_known]))
     for group in np.unique(groups):

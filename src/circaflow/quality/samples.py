@@ -10,8 +10,10 @@ from numpy.typing import ArrayLike
 
 from circaflow.progress import blocks
 from circaflow.quality import linear
+from circaflow.quality.labels import Labels, read_labels
 from circaflow.quality.outliers import find_outliers
-from circaflow.quality.swaps import ClockReading, cosinor, read_clock, read_condition
+from circaflow.quality.swaps import cosinor, group_curves
+from circaflow.stats import circular
 from circaflow.stats.linear_model import Blocks, column_space, indicators
 from circaflow.tables import Bundle, load_bundle, save_bundle
 from circaflow.tables.layout import PathLike
@@ -79,14 +81,15 @@ def check_samples(
     groups, names = pd.factorize(np.full(count, "") if condition is None else np.asarray(condition))
     is_timed = ~np.isnan(hours)
     waves = np.nan_to_num(cosinor(hours, period))[:, : 3 if is_timed.mean() > 0.5 else 1]
-    curves = (indicators(groups)[:, :, None] * waves[:, None]).reshape(count, -1)
+    curves = group_curves(groups, len(names), waves)
     covariates = np.empty((count, 0)) if covariates is None else covariates
     design = np.c_[curves, covariates]
     nulls = [np.c_[kept, covariates] for kept in (indicators(groups), waves)]
     survey, by_sample = _survey(values, design, nulls)
+    varying = int(np.count_nonzero(survey["spread"]))
 
     def best(score: str, number: int) -> np.ndarray:
-        return values[linear.strongest(survey[score], min(number, np.sum(survey["spread"] > 0)))]
+        return values[linear.strongest(survey[score], min(number, varying))]
 
     def adjusted(genes: np.ndarray) -> np.ndarray:
         complete = linear.filled(genes, design)
@@ -100,47 +103,27 @@ def check_samples(
 
     scores, shares = linear.principal_components(linear.centred(best("spread", OVERVIEW_GENES)))
     distance, is_outlier = find_outliers(best("level", OVERVIEW_GENES), design, groups)
-    closest = groups
-    if len(names) > 1 and survey["spread"].any():
-        closest = read_condition(
-            adjusted(best("condition", _CANDIDATE_GENES)), waves, groups, ~is_outlier
-        )
-    told, error, is_mistimed = *np.full((2, count), np.nan), np.zeros(count, bool)
-    if waves.shape[1] > 1 and survey["spread"].any():
+    labels = Labels(np.full(count, np.nan), np.zeros(count, bool), groups)
+    if varying:
         known = [row for row in clock_rows if survey["spread"][row]]
-        clocks = [adjusted(best("time", _CANDIDATE_GENES))]
-        clocks += [adjusted(values[known])] if len(known) >= _FEWEST_CLOCK_GENES else []
-        for group in range(len(names)):
-            own = is_timed & (groups == group) & (closest == group)
-            readings = [read_clock(c[:, own], hours[own], period, ~is_outlier[own]) for c in clocks]
-            if reading := _most_credible(*readings):
-                told[own], error[own] = reading.time, reading.error
-                is_mistimed[own] = reading.is_mismatch
+        rhythmic, differing = (adjusted(best(key, _CANDIDATE_GENES)) for key in ("time", "group"))
+        clock = adjusted(values[known]) if len(known) >= _FEWEST_CLOCK_GENES else None
+        labels = read_labels(rhythmic, clock, differing, hours, waves, groups, period, ~is_outlier)
 
-    flags = {"condition_mismatch": closest != groups, "time_mismatch": is_mistimed}
+    flags = {"condition_mismatch": labels.group != groups, "time_mismatch": labels.is_mistimed}
     flags["outlier"] = is_outlier
     columns = {
         "status": np.select(list(flags.values()), list(flags), "ok"),
         "distance": distance,
-        "predicted_time": told,
-        "time_error": error,
-        "predicted_condition": names[closest],
+        "predicted_time": labels.time,
+        "time_error": circular.difference(labels.time, hours, period),
+        "predicted_condition": names[labels.group],
         **by_sample,
         "pc1": scores[:, 0],
         "pc2": scores[:, 1],
     }
     table = pd.DataFrame(columns, expression.columns.rename("sample"))
     return SampleQuality(table, {"variance_shares": shares.tolist()})
-
-
-def _most_credible(
-    by_any: ClockReading | None, by_known: ClockReading | None = None
-) -> ClockReading | None:
-    """Prefer the known clock genes, unless they do much worse, as in a clock knockout."""
-    if by_any and by_known:
-        own, known = (np.median(np.abs(reading.error)) for reading in (by_any, by_known))
-        return by_any if known > 2 * own else by_known
-    return by_any or by_known
 
 
 def _survey(
@@ -150,7 +133,7 @@ def _survey(
     space, null_spaces = column_space(design), [column_space(null) for null in nulls]
     level, spread, variance, *effects = np.zeros((5, len(values)))
     gaps, sums = np.zeros((2, values.shape[1]))
-    for rows in blocks(*values.shape, "Checking samples", size=100_000):
+    for rows in blocks(len(values), values.shape[1], "Checking samples", size=100_000):
         is_gap = np.isnan(values[rows])
         gaps += is_gap.sum(axis=0)
         sums += values[rows].sum(axis=0, where=~is_gap)
@@ -161,7 +144,7 @@ def _survey(
             effect[rows], variance[rows] = linear.effect_sizes(block, space, null_space)
     varies = spread > 1e-12
     noise = linear.steadied(variance)
-    scores = {"level": level, "time": effects[0] / noise, "condition": effects[1] / noise}
+    scores = {"level": level, "time": effects[0] / noise, "group": effects[1] / noise}
     survey = {name: np.where(varies, score, -np.inf) for name, score in scores.items()}
     means = sums / np.maximum(len(values) - gaps, 1)
     by_sample = {"mean_expression": means, "missing": gaps / len(values)}

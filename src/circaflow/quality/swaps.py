@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from circaflow.quality.linear import effect_sizes, robust_sd, steadied, strongest
@@ -56,7 +57,7 @@ def read_clock(
         # Genes share noise, so the evidence is scaled by what the other samples show, and a
         # sample that fits no time at all counts for less.
         evidence = np.sqrt(np.maximum(gain, 0) / np.maximum(misfit / np.median(misfit), 1))
-        is_far = np.abs(error) >= SMALLEST_ERROR * period
+        is_far = _is_far(error, time, period)
         if not _distrust(trusted, usable, is_far, evidence):
             break
     if np.quantile(np.abs(error), 2 / 3) > period / 6:  # half of what guessing would give
@@ -75,7 +76,7 @@ def read_condition(
     count, size, own = len(groups), groups.max() + 1, (np.arange(len(groups)), groups)
     if size < 2 or np.bincount(groups).min() < waves.shape[1] + 3:
         return groups
-    design = ((groups[:, None] == np.arange(size))[:, :, None] * waves[:, None]).reshape(count, -1)
+    design = group_curves(groups, size, waves)
     costs, trusted = np.zeros((count, size)), usable.copy()
     for _ in range(_ROUNDS):
         for fold, held, fits in _held_out(values, design, waves, trusted, groups):
@@ -95,6 +96,20 @@ def read_condition(
         if not (is_clear and home < 0 < away and leaning[sample] > away / 3):
             closest[sample] = first
     return closest
+
+
+def group_curves(groups: np.ndarray, count: int, waves: np.ndarray) -> np.ndarray:
+    """A design with its own copy of `waves` for each of `count` groups."""
+    members = groups[:, None] == np.arange(count)
+    return (members[:, :, None] * waves[:, None]).reshape(len(groups), -1)
+
+
+def _is_far(error: np.ndarray, time: np.ndarray, period: float) -> np.ndarray:
+    """A modest error that all replicates share comes from the waveform, and not from a label."""
+    errors = pd.Series(error / period).groupby(circular.wrap(time, period).round(3))
+    spread = errors.transform("max") - errors.transform("min")
+    is_shared = (errors.transform("size") > 1) & (spread < SMALLEST_ERROR / 2)
+    return np.abs(error) >= SMALLEST_ERROR * period * (1 + is_shared.to_numpy())
 
 
 def _threshold(count: int) -> float:
@@ -119,7 +134,7 @@ def _held_out(
 
     The genes are those that `design` fits best against `null`. Folds are spread evenly over `key`.
     """
-    order = np.argsort(key, kind="stable")
+    order = np.lexsort([np.abs(values).sum(axis=0), key])
     folds = min(len(order), _MOST_FOLDS) if len(order) < 200 else 5
     for start in range(folds):
         fold, used = order[start::folds], trusted.copy()

@@ -151,5 +151,5 @@ def load_analysis(name: str, files: Mapping[str, Any], results: Iterable[str]) -
         load_quality(files["quality"]),
         {stem: read_result(path) for stem, path in paths.items() if path.suffix == ".tsv"},
         load_fit(files["fit"]).record if files.get("fit") else {},
-        ordering and json.loads(ordering.read_bytes()),
+        json.loads(ordering.read_bytes()) if ordering else None,
     )

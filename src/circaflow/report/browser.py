@@ -80,7 +80,7 @@ def _text(values: np.ndarray, dtype: str) -> str:
 
 def _columns(analysis: Analysis) -> Iterator[Column]:
     summary = np.empty((2, len(analysis.values)))
-    for rows in blocks(*analysis.values.shape, "Means"):
+    for rows in blocks(len(analysis.values), len(analysis.design.samples), "Means"):
         block = analysis.values[rows]
         block = np.ma.masked_invalid(block) if np.isnan(block).any() else block
         summary[:, rows] = [np.ma.filled(row, np.nan) for row in (block.mean(1), block.std(1))]

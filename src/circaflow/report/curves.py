@@ -31,22 +31,38 @@ class GeneCurves:
         if self.model is None:
             return []
         settings = self.model.settings
-        subject = [] if self.model.subjects is None else [str(settings.subject)]
+        subject = [] if self._subjects is None else [str(settings.subject)]
         return [*self.model.covariates, *subject, *["drift"] * settings.drift]
 
     def points(self, rows: np.ndarray) -> np.ndarray:
         """Genes by samples, less the effects of covariates and subjects."""
-        values, model = self.analysis.values[rows], self.model
-        if model is None or not self.adjusted_for or not len(rows):
+        values, model = self._without_subjects(rows), self.model
+        if model is None or not (model.covariates or model.settings.drift):
             return values
         coefficients = np.nan_to_num(fit_linear_model(values, model.design).coefficients)
         first = model.curve_rows().shape[1]
-        nuisance = coefficients[:, first:] @ model.design[:, first:].T
-        if model.subjects is not None:
-            levels = Blocks(model.subjects).means(values - coefficients @ model.design.T)
-            # The only sample of a subject would be moved right onto the curve.
-            nuisance += (levels * (np.bincount(model.subjects) > 1))[:, model.subjects]
-        return values - nuisance
+        return values - coefficients[:, first:] @ model.design[:, first:].T
+
+    @cached_property
+    def _subjects(self) -> Blocks | None:
+        """The subjects, if they have enough samples to tell their levels from noise."""
+        codes = None if self.model is None else self.model.subjects
+        return None if codes is None or 2 * (codes.max() + 1) > len(codes) else Blocks(codes)
+
+    def _without_subjects(self, rows: np.ndarray) -> np.ndarray:
+        """Move each subject to the level that its condition and covariates predict."""
+        values, subjects = self.analysis.values[rows], self._subjects
+        if self.model is None or subjects is None:
+            return values
+        design, codes = self.model.design, subjects.codes
+        within = np.nan_to_num(fit_linear_model(values, design, blocked=subjects).coefficients)
+        levels = subjects.means(values - within @ design.T)
+        averaged = subjects.means(design.T).T
+        is_constant = np.abs(design - averaged[codes]).max(axis=0) < 1e-9
+        between = np.c_[np.ones(len(averaged)), averaged[:, is_constant]]
+        levels -= np.nan_to_num(fit_linear_model(levels, between).coefficients) @ between.T
+        # The only sample of a subject would be moved right onto the curve.
+        return values - (levels * (np.bincount(codes) > 1))[:, codes]
 
     def coefficients(self, rows: np.ndarray) -> np.ndarray:
         """Genes by conditions by terms: the mean level, then the weights of `terms`."""
@@ -56,7 +72,7 @@ class GeneCurves:
         picks = np.array([np.vstack([model.mean_rows(w), model.curve_rows(w)]) for w in points])
         curves = np.empty((len(rows), *picks.shape[:2]))
         for part in blocks(len(rows), len(model.time), "Curves"):
-            fit = fit_linear_model(analysis.values[rows[part]], model.design)
+            fit = fit_linear_model(self._without_subjects(rows[part]), model.design)
             curves[part] = np.tensordot(fit.coefficients[:, : picks.shape[2]], picks, (1, 2))
         amplitude = analysis.rhythm_columns("amplitude")[rows]
         if model.basis.size == 2 and not model.settings.spline_knots:

@@ -98,7 +98,6 @@ def _environment() -> Environment:
         loader=FileSystemLoader(_HERE / "templates"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters |= {"whole": "{:,.0f}".format, "percent": _percent, "brief": _brief}

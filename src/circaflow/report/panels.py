@@ -36,7 +36,7 @@ class Panels:
         self._used += 1
         cell = WIDTH / self.columns
         indent = cell * max(self.columns - self.count, 0) / 2
-        left, bottom, right, top = (0.4, 0.3, 0.4, 0.5) if polar else (left, 0.48, 0.2, 0.28)
+        left, bottom, right, top = (0.4, 0.42, 0.4, 0.45) if polar else (left, 0.48, 0.2, 0.28)
         corner = indent + column * cell + left, (self._rows - 1 - row) * self.height + bottom
         box = np.r_[corner, cell - left - right, self.height - bottom - top]
         ax = self.figure.add_axes(

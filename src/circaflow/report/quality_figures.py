@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from circaflow import plots
-from circaflow.plots.theme import CYCLIC, FAINT, GREY, INK, RED, shortened
+from circaflow.plots.theme import CYCLIC, FAINT, GREY, INK, MOST_VECTOR_POINTS, RED, shortened
 from circaflow.quality.outliers import OUTLIER_DISTANCE
 from circaflow.quality.swaps import SMALLEST_ERROR
 from circaflow.report.analysis import Analysis
@@ -22,8 +22,12 @@ def _group_colours(analysis: Analysis) -> dict[str, str]:
     return plots.colours_of(analysis.design.labels)
 
 
-def _mark_flagged(ax: Axes, x: np.ndarray, y: np.ndarray, table: pd.DataFrame) -> None:
-    rows = np.flatnonzero((table["status"] != "ok") & np.isfinite(x + y))
+def _mark_flagged(
+    ax: Axes, x: np.ndarray, y: np.ndarray, table: pd.DataFrame, status: str = ""
+) -> None:
+    """Ring and name the samples with this `status`, or else with any flag."""
+    is_marked = table["status"] == status if status else table["status"] != "ok"
+    rows = np.flatnonzero(is_marked & np.isfinite(x + y))
     if len(rows):
         ax.plot(x[rows], y[rows], "o", ms=8, mfc="none", mec=INK, mew=0.7)
         rows = rows[np.argsort(-table["distance"].to_numpy()[rows])[:_MOST_LABELS]]
@@ -43,11 +47,11 @@ def sample_overview(analysis: Analysis) -> Figure:
     elif table["missing"].any():
         measures["Missing values (%)"] = 100 * table["missing"]
     if table["distance"].notna().any():
-        measures["Distance from the model (1 = typical)"] = table["distance"]
+        measures["Distance (1 = typical)"] = table["distance"]
     is_timed = design.has_time and not design.is_internal
     place = np.argsort(np.lexsort([np.nan_to_num(design.time) * is_timed, design.codes])) + 1.0
     keys = ["condition"] * (len(colours) > 1) + ["time"] * is_timed
-    panels = Panels(len(measures), max(len(measures), 2), colours=colours)
+    panels = Panels(len(measures), max(len(measures), 2), 2.3, colours)
     for label, series in measures.items():
         ax, values = panels.add(), series.to_numpy(float)
         plots.scatter(ax, place, values, design.groups, colours)
@@ -58,7 +62,7 @@ def sample_overview(analysis: Analysis) -> Figure:
         elif series.name == "distance":
             ax.axhline(OUTLIER_DISTANCE, color=GREY, lw=0.7, ls="--")
             ax.set_ylim(0, 1.15 * max(np.nanmax(values), OUTLIER_DISTANCE))
-            _mark_flagged(ax, place, values, table)
+            _mark_flagged(ax, place, values, table, "outlier")
         else:
             ax.set_ylim(0, 1.1 * np.nanmax(values) or 1)
     return panels.figure
@@ -77,8 +81,8 @@ def components(analysis: Analysis) -> Figure:
     if design.has_time:
         axes.append(panels.add())
         hours, size = circular.wrap(design.time, design.period), 28 if len(x) < 100 else 12
-        look = {"cmap": CYCLIC, "vmin": 0, "vmax": design.period, "ec": GREY, "lw": 0.4}
-        dots = axes[-1].scatter(x, y, size, hours, rasterized=len(x) > 600, **look)
+        dots = axes[-1].scatter(x, y, size, hours, cmap=CYCLIC, ec=GREY, lw=0.4)
+        dots.set(clim=(0, design.period), rasterized=len(x) > MOST_VECTOR_POINTS)
         ticks = design.period * np.arange(5) / 4
         panels.figure.colorbar(dots, ax=axes[-1], label=design.time_label, ticks=ticks)
     first, second = analysis.quality.record["variance_shares"]
@@ -93,14 +97,14 @@ def told_time(analysis: Analysis) -> Figure | None:
     design, table, colours = analysis.design, analysis.quality.table, _group_colours(analysis)
     if table["time_error"].isna().all():
         return None
-    panels, period = Panels(1, 2, colours=colours), design.period
+    panels, period = Panels(1, 2, 2.4, colours), design.period
     ax, error = panels.add(), table["time_error"].to_numpy()
     ax.axhspan(-SMALLEST_ERROR * period, SMALLEST_ERROR * period, color=FAINT, alpha=0.35, lw=0)
     ax.axhline(0, color=GREY, lw=0.6)
     plots.time_course(ax, design.shown_time, error, design.groups, None, colours, period=period)
     plots.hour_axis(ax.yaxis, period, -period / 2)
-    ax.set(xlabel="Recorded time (h)", ylabel="Time told by the genes, minus recorded (h)")
-    _mark_flagged(ax, design.shown_time, error, table)
+    ax.set(xlabel="Recorded time (h)", ylabel="Told minus recorded time (h)")
+    _mark_flagged(ax, design.shown_time, error, table, "time_mismatch")
     return panels.figure
 
 
@@ -133,9 +137,13 @@ def p_values(analysis: Analysis) -> Figure | None:
         return None
     shown = analysis.comparisons[:MOST_CONTRASTS]
     panels = Panels(1 + 2 * len(shown), height=2.2)
-    plots.p_value_histogram(panels.add("Rhythm"), analysis.rhythm["p"])
+    plots.p_value_histogram(panels.add("Any rhythm"), analysis.rhythm["p"])
     for comparison in shown:
-        whose = f": {shortened(comparison.label, 30)}" * (len(analysis.comparisons) > 1)
-        plots.p_value_histogram(panels.add(f"Changed rhythm{whose}"), comparison.rhythm["p"], RED)
-        plots.p_value_histogram(panels.add(f"Changed level{whose}"), comparison.level["p"], GREY)
+        whose = f": {shortened(comparison.label, 34)}" * (len(analysis.comparisons) > 1)
+        plots.p_value_histogram(
+            panels.add(f"Rhythm{whose}" if whose else "Changed rhythm"), comparison.rhythm["p"], RED
+        )
+        plots.p_value_histogram(
+            panels.add(f"Level{whose}" if whose else "Changed level"), comparison.level["p"], GREY
+        )
     return panels.figure

@@ -81,7 +81,7 @@ def peak_times(analysis: Analysis) -> Figure | None:
         own = peaks[analysis.cycles[:, code], code]
         ax = panels.add(f"{shortened(label, 22)}: {len(own):,} genes", polar=True)
         plots.rose(ax, own, design.period, colour=colour, dark=design.dark_phase)
-        ax.set_xlabel(design.peak_label, labelpad=0)
+        ax.set_xlabel(design.peak_label, labelpad=2)
     ax = panels.add()
     edges = np.linspace(0, 1.05 * np.nanquantile(amplitudes[analysis.cycles], 0.99), 26)
     for code, colour in enumerate(colours.values()):
@@ -107,7 +107,7 @@ def changes(analysis: Analysis, comparison: Comparison) -> Figure | None:
         is_shifted = rhythm["change"].isin(["phase", "both"])
         plots.histogram(ax, rhythm.loc[is_shifted, "peak_shift"], edges, colour=CHANGES["phase"][1])
         plots.hour_axis(ax.xaxis, period, -period / 2)
-        ax.set(xlabel="← earlier    Peak shift (h)    later →", ylim=(0, 1.05 * max(*counts, 1)))
+        ax.set(xlabel="Peak shift (h; later is positive)", ylim=(0, 1.05 * max(*counts, 1)))
     if has_level:
         ax = panels.add("Mean level")
         plots.volcano(
@@ -125,8 +125,9 @@ def _amplitude_changes(ax: Axes, analysis: Analysis, comparison: Comparison) -> 
     colours = {"none": FAINT} | {word: colour for word, (_, colour) in CHANGES.items()}
     plots.scatter(ax, change, evidence, rhythm["change"], colours, shapes=False)
     ax.axvline(0, color=GREY, lw=0.5)
-    reach = 1.1 * np.abs(change[np.isfinite(change + evidence)]).max(initial=0.1)
-    ax.set(xlim=(-reach, reach), ylim=(0, None), xlabel="Amplitude change (log2)")
-    ax.set_ylabel("Evidence of a changed rhythm (-log10 p)")
+    reach = 1.1 * np.abs(change[np.isfinite(change + evidence)]).max(initial=1e-6)
+    ax.set(xlim=(-reach, reach), xlabel="Amplitude change (log2)")
+    ax.set_ylim(0, 1.06 * ax.get_ylim()[1])
+    ax.set_ylabel("Evidence of change (-log10 p)")
     best = np.flatnonzero(is_called)[strongest(evidence[is_called], 8)]
     plots.label_points(ax, change[best], evidence[best], analysis.symbols[best])

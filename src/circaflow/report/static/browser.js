@@ -7,8 +7,11 @@ const isChanged = (word) => word !== "" && word !== "none";
 
 function shown(field, gene, digits = 2) {
   const value = field.get(gene);
-  if (field.kind === "word") return value === "none" ? "" : (data.changeWords[value] ?? value);
+  if (field.kind === "word") return value === "none" ? "" : value;
   if (Number.isNaN(value)) return "";
+  if (field.key === "peak_time") return (value.toFixed(1) % axis.period).toFixed(1);
+  // A fold change for one year of age is small, and must not read as none.
+  if (field.key === "log2_fold_change" && Math.abs(value) < 0.1) digits = 3;
   if (field.kind === "number") return value.toFixed(digits).replace(/^-(0\.0+)$/, "$1");
   return value < 0.001 ? value.toExponential(0) : value.toPrecision(2);
 }
@@ -20,7 +23,7 @@ function fields() {
     { key: "symbol", kind: "name", get: symbolOf, title: "Gene" },
     { ...column("q"), title: "Rhythm q", passes: column("rhythmic")?.get, order: column("p")?.get },
     { ...column("amplitude", own), title: "Amplitude (log2)", isLargeFirst: true },
-    { ...column("peak_time", own), title: axis.peakLabel, digits: 1 },
+    { ...column("peak_time", own), title: axis.peakLabel },
     { ...column("change", pair), title: "Change", isLargeFirst: true },
     { ...column("change_q", pair), title: "Change q", passes: rhythmChanges },
     { ...column("log2_fold_change", pair), title: "Fold change (log2)", isLargeFirst: true },
@@ -38,7 +41,7 @@ function filters() {
   if (change) {
     found["Any change of rhythm"] = (gene) => isChanged(change.get(gene));
     for (const word of Object.keys(data.changeWords).filter((each) => change.words.includes(each))) {
-      found[`Change: ${data.changeWords[word]}`] = (gene) => change.get(gene) === word;
+      found[`${word}: ${data.changeWords[word]}`] = (gene) => change.get(gene) === word;
     }
     found["Mean level changed"] = column("level_differs", pair).get;
   }
@@ -90,7 +93,7 @@ function drawTable() {
   const page = view.genes.slice(first, first + PAGE_SIZE);
   const rows = page.map((gene) => {
     const cells = numbers.map((field) =>
-      html("td", { class: field.passes?.(gene) ? "passes" : "" }, shown(field, gene, field.digits)),
+      html("td", { class: field.passes?.(gene) ? "passes" : "" }, shown(field, gene)),
     );
     const row = html("tr", { tabindex: 0, "data-gene": gene }, html("td", {}, ...nameOf(gene)), ...cells);
     row.onclick = () => showGene(gene);
@@ -118,7 +121,7 @@ function markShownGene() {
 function factTable(gene, names, headings) {
   const present = Object.entries(headings).filter(([key]) => column(key, 0));
   if (!present.length) return "";
-  const cell = (key, of) => html("td", {}, shown(column(key, of), gene, /peak/.test(key) ? 1 : 2));
+  const cell = (key, of) => html("td", {}, shown(column(key, of), gene, key === "peak_shift" ? 1 : 2));
   const rows = names.map((name, of) =>
     html("tr", {}, html("td", {}, name), ...present.map(([key]) => cell(key, of))),
   );

@@ -43,10 +43,11 @@ function sampleAxis() {
 }
 
 const axis = data.axis ?? sampleAxis();
+const hidden = new Set(); // the conditions that the reader has switched off
 
 function geneChart(gene, width, height, isSmall = false) {
-  const values = pointsOf(gene);
-  const curves = curvesOf(gene);
+  const values = pointsOf(gene).map((value, i) => (hidden.has(data.groups[i]) ? NaN : value));
+  const curves = curvesOf(gene).map((curve, condition) => (hidden.has(condition) ? [NaN] : curve));
   const known = [values, ...curves].flat().filter(Number.isFinite);
   if (!known.length) return "";
   const [least, most] = [Math.min, Math.max].map((pick) => known.reduce((a, b) => pick(a, b)));
@@ -88,9 +89,9 @@ function geneChart(gene, width, height, isSmall = false) {
   const radius = (isSmall ? 2.3 : 3.8) * crowding;
   values.forEach((value, sample) => {
     // A thumbnail of a large cohort shows an even share of its samples.
-    if (Number.isNaN(value) || (isSmall && sample % Math.ceil(values.length / 600))) return;
+    if (Number.isNaN(value) || (isSmall && sample % Math.ceil(values.length / 300))) return;
     const group = data.groups[sample];
-    const look = { class: "point", fill: data.colours[group], opacity: 0.75 * crowding };
+    const look = { class: "point", fill: data.colours[group], "fill-opacity": 0.75 * crowding };
     const transform = `translate(${x(axis.time[sample])} ${y(value)}) scale(${radius})`;
     const title = isSmall ? "" : svg("title", {}, `${data.samples[sample]}: ${value.toFixed(2)}`);
     chart.append(svg("path", { ...look, transform, d: SHAPES[group % SHAPES.length].path }, title));
@@ -99,7 +100,9 @@ function geneChart(gene, width, height, isSmall = false) {
     if (curve.some(Number.isNaN)) return;
     const corners = curve.map((value, i) => [x(axis.grid[i]), y(value)]).join(" ");
     const stroke = data.colours[condition];
-    chart.append(svg("polyline", { class: "curve", points: corners, stroke }));
+    const repeat = data.colours.slice(0, condition).filter((colour) => colour === stroke).length;
+    const dashes = { "stroke-dasharray": repeat ? `${6 / repeat} 3` : "none" };
+    chart.append(svg("polyline", { class: "curve", points: corners, stroke, ...dashes }));
   });
   return chart;
 }

@@ -20,6 +20,30 @@ function findGenes() {
   if (view.genes.length) showGene(view.genes[0]);
 }
 
+function conditionSwitch(name, place) {
+  const button = html("button", { "aria-pressed": !hidden.has(place) }, swatch(place), " ", name);
+  button.title = "Show or hide this condition";
+  button.onclick = () => {
+    if (!hidden.delete(place)) hidden.add(place);
+    drawKeysAndClock();
+    showGene(view.gene);
+  };
+  return button;
+}
+
+function clockCard(gene) {
+  const card = html("a", { href: "#genes" }, symbolOf(gene), geneChart(gene, 190, 135, true));
+  card.onclick = () => showGene(gene);
+  return card;
+}
+
+function drawKeysAndClock() {
+  for (const key of data.conditions.length > 1 ? document.querySelectorAll(".key") : []) {
+    key.replaceChildren(...data.conditions.map(conditionSwitch));
+  }
+  byId("clock")?.replaceChildren(...data.clock.map((_, gene) => clockCard(gene)));
+}
+
 offer("condition", hasRhythms ? data.conditions : []);
 offer("contrast", data.contrasts);
 offerFilters();
@@ -33,17 +57,10 @@ byId("previous").onclick = () => turnPage(-1);
 byId("next").onclick = () => turnPage(1);
 byId("export").onclick = () => exportGenes(view.genes);
 
-for (const key of data.conditions.length > 1 ? document.querySelectorAll(".key") : []) {
-  key.append(...data.conditions.map((name, place) => html("span", {}, swatch(place), " ", name)));
-}
-for (const gene of byId("clock") ? data.clock.keys() : []) {
-  const card = html("a", { href: "#genes" }, symbolOf(gene), geneChart(gene, 190, 135, true));
-  card.onclick = () => showGene(gene);
-  byId("clock").append(card);
-}
 for (const figure of document.querySelectorAll("figure")) {
   const button = html("button", {}, "Save as SVG");
   button.onclick = () => save(`${figure.dataset.name}.svg`, figure.querySelector("img").src);
   figure.querySelector("figcaption").append(button);
 }
+drawKeysAndClock();
 findGenes();

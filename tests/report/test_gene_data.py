@@ -1,0 +1,77 @@
+from base64 import b64decode
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from circaflow.report import browser
+from circaflow.report.curves import GeneCurves
+from circaflow.report.design import read_design
+from circaflow.simulation.study import rhythm_signal, simulate_study, timed_samples
+
+
+def packed(analysis):
+    return browser.browser_data(analysis, GeneCurves(analysis))
+
+
+def unpacked(text, dtype, rows):
+    return np.frombuffer(b64decode(text), dtype).reshape(rows, -1)
+
+
+@pytest.mark.parametrize("settings", [{}, {"harmonics": 2}, {"preset": "published"}])
+def test_points_and_curves_follow_the_truth_once_batch_and_subject_are_removed(analyse, settings):
+    samples = timed_samples(replicates=3)
+    samples["subject"] = samples["condition"] + samples.index.str[-1]
+    samples["batch"] = np.random.default_rng(0).permutation(["a", "b"] * 18)
+    study = simulate_study(60, samples, noise=0.01, subject_noise=1, rhythmic=1)
+    study.expression.loc[:, samples["batch"] == "b"] += 3
+    settings |= {"condition": "condition", "covariates": "batch", "subject": "subject"}
+    curves, rows = GeneCurves(analyse(study, **settings)), np.arange(60)
+    truth = rhythm_signal(study.truth, samples)
+    points, terms = curves.points(rows), curves.terms(samples["time"].to_numpy())
+    for code, own in enumerate((slice(18), slice(18, 36))):
+        curve = curves.coefficients(rows)[:, code] @ terms[own].T
+        assert points[:, own] == pytest.approx(curve, abs=0.1)
+        assert curve - curve.mean(axis=1)[:, None] == pytest.approx(truth[:, own], abs=0.05)
+    assert curves.adjusted_for == ["batch", "subject"]
+
+
+def test_packed_points_keep_their_gaps_and_are_right_to_a_pixel(analyse):
+    study = simulate_study(50, missing=0.1)
+    data = packed(analyse(study))
+    codes, ranges = unpacked(data["points"], "u1", 50), unpacked(data["ranges"], "<f4", 50)
+    values = study.expression.loc[data["genes"]].to_numpy()
+    assert ((codes == 255) == np.isnan(values)).all()
+    spread = np.nanmax(values, axis=1) - np.nanmin(values, axis=1)
+    assert np.nanmax(np.abs(ranges[:, :1] + ranges[:, 1:] * codes - values).T / spread) < 1 / 500
+
+
+def test_past_the_limits_the_clock_and_the_best_genes_are_kept(analyse, monkeypatch):
+    study = simulate_study(400, rhythmic=0.05, differential=0, noise=0.2)
+    study.expression.rename(index={"gene400": "Arntl"}, inplace=True)
+    study.expression.sort_index(ascending=False, inplace=True)
+    monkeypatch.setattr(browser, "MOST_POINTS", 24 * 21)
+    monkeypatch.setattr(browser, "MOST_TABLE_BYTES", 34 * 100)
+    data = packed(analyse(study))
+    assert (data["drawn"], data["analysed"], len(data["genes"])) == (21, 100, 100)
+    assert set(data["genes"][:21]) == {"Arntl", *study.truth.index[:20]}
+    assert unpacked(data["points"], "u1", 21).shape == (21, 24)
+
+
+@pytest.mark.parametrize(
+    ("recorded", "shown"),
+    [
+        ([0, 12, 24], [0, 12, 24]),
+        ([18, 40, 64], [18, 40, 64]),
+        ([-6, 3, 17], [18, 3, 17]),
+        ([0, 100, 500], [0, 4, 20]),
+    ],
+)
+def test_only_a_course_of_a_few_days_is_drawn_unfolded(recorded, shown):
+    assert read_design(pd.DataFrame({"time": recorded}), {}).shown_time.tolist() == shown
+
+
+def test_a_light_schedule_is_not_laid_on_internal_time():
+    samples, phases = pd.DataFrame({"time": [np.nan] * 3}), pd.Series([1.0, 9, 17])
+    design = read_design(samples, {"dark_phase": [12, 24]}, phases)
+    assert (design.dark_phase, design.time_label) == (None, "Internal time (h)")

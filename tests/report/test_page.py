@@ -1,0 +1,90 @@
+import re
+from html import unescape
+
+import numpy as np
+import pytest
+
+from circaflow.report import browser
+from circaflow.report.page import build_report
+from circaflow.simulation.study import simulate_study, timed_samples
+
+
+def words(report):
+    """What a reader sees, but for the dump of the settings."""
+    body = re.sub(r"(?s)<(script|style|pre)\b.*?</\1>", "", report.html)
+    text = " ".join(unescape(re.sub(r"</?b>", "", body)).split())
+    text = " ".join(re.sub(r"<[^>]*>", " ", text).split())
+    assert not re.search(r"\b(nan|None|inf)\b|[a-z)]\.[A-Z]", text)
+    return text
+
+
+def test_the_findings_count_what_the_tables_hold_and_the_page_repeats(analyse):
+    study = simulate_study(300, noise=0.4, library_size=1e6)
+    source = {"method": "salmon", "values": "raw", "accession": "GSE1", "salmon_version": "1.10"}
+    source |= {"mapping_rates": dict.fromkeys(study.samples.index, 0.8), "notes": ["Mind <this>."]}
+    cutoffs = {"rhythm": 0.05, "differential_rhythm": 0.2}
+    analysis = analyse(study, "counts", source, condition="condition", cutoffs=cutoffs)
+    report = build_report(analysis)
+    text, tables = words(report), analysis.tables
+    cycle, change = (tables[name]["q"] for name in ("rhythm", "differential_rhythm"))
+    assert re.search(f"{sum(cycle <= 0.05)} of {cycle.count()} tested genes cycle .*? of 5%", text)
+    assert f"in {sum(change <= 0.2)} genes for knockout vs wild-type, at a false" in text
+    assert "No core clock gene" in text
+    assert "Mind &lt;this&gt;." in report.html
+    assert b"Mapped reads (%)" in report.figures["samples"]
+    assert b"Library size" in report.figures["samples"]
+    assert "taken from GSE1. Transcripts were quantified with salmon 1.10 (Patro" in text
+    assert "Patro R, Duggal" in text
+    assert "RAIN" not in text
+    assert build_report(analysis) == report
+
+
+def test_a_planted_swap_is_named(analyse):
+    study = simulate_study(300, timed_samples(replicates=3, conditions=["liver"]), noise=0.4)
+    study.samples.loc["liver_ZT4_rep2", "time"] = 16
+    text = words(build_report(analyse(study)))
+    assert "Check 1 sample with a clock that disagrees with the recorded time." in text
+    assert re.search(r"liver_ZT4_rep2 Recorded at 16 h, but its genes tell [34]", text)
+
+
+def test_one_gene_with_no_rhythm_gives_an_honest_page(analyse):
+    study = simulate_study(1, timed_samples(replicates=1, conditions=["liver"]), rhythmic=0)
+    report = build_report(analyse(study))
+    text = words(report)
+    assert "0 of 1 tested gene cycle" in text
+    assert "The time labels were not checked" in text
+    assert "too few samples or genes to look for outliers" in text
+    assert "No sample is an outlier" not in text
+    assert "heatmap" not in report.figures
+
+
+def test_many_conditions_are_all_listed_and_the_first_are_drawn(analyse):
+    samples = timed_samples((0, 6, 12, 18), 2, [f"diet{number}" for number in range(10)])
+    study = simulate_study(60, samples, noise=0.3, missing=0.05)
+    report = build_report(analyse(study, condition="condition", preset="published"))
+    text = words(report)
+    assert "diet9 vs diet0" in text
+    assert "first 8 of 10 conditions" in text
+    assert "repeats the published procedure" in text
+    assert sum(name.startswith("changes_") for name in report.figures) == 4
+
+
+def test_a_continuous_condition_with_a_12_hour_period_and_an_untimed_sample(analyse):
+    rng = np.random.default_rng(0)
+    samples = timed_samples(rng.uniform(0, 24, 40).round(4), 1, ["all"])
+    study = simulate_study(100, samples.assign(age=rng.uniform(20, 80, 40)), period=12, noise=0.3)
+    study.samples.iloc[0, 0] = np.nan
+    report = build_report(analyse(study, condition="age", period=12, spline_knots=4))
+    text = words(report)
+    assert "100 genes in 39 samples, along age" in text
+    assert "a periodic spline of 4 knots of period 12 h" in text
+    assert "for want of a time" in text
+    assert b"per unit of age" in report.figures["changes_1"]
+
+
+@pytest.mark.parametrize("most", [24 * 10, 24 * 50])
+def test_the_limit_is_stated_only_when_it_applies(analyse, monkeypatch, most):
+    monkeypatch.setattr(browser, "MOST_POINTS", most)
+    text = words(build_report(analyse(simulate_study(50, rhythmic=0))))
+    assert ("the samples' points for the 10 best-ranked" in text) == (most == 240)
+    assert ("This study is large" in text) == (most == 240)
