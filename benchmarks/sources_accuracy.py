@@ -3,6 +3,7 @@
 Run `python -m benchmarks.sources_accuracy`.
 """
 
+import os
 import subprocess
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -43,6 +44,10 @@ def recovery(folder):
         )
 
 
+def cpu_seconds():
+    return sum(os.times()[:4])
+
+
 def repeatability(folder):
     rng = np.random.default_rng(1)
     genes, levels = [f"gene{i}" for i in range(500)], rng.normal(0, 1, 500)
@@ -53,10 +58,13 @@ def repeatability(folder):
         path.write_bytes(reads)
     salmon.build_index(folder / "cdna.fa.gz", folder / "index")
     for repeat in "12":
+        start = cpu_seconds()
         salmon.quantify(folder / "index", [run], folder / f"ours{repeat}")
+        middle = cpu_seconds()
         command = ["salmon", "--no-version-check", "quant", "-i", "index", "-l", "A", "-p", "1"]
         command += ["-1", run[0], "-2", run[1], "-o", f"plain{repeat}"]
         subprocess.run(command, cwd=folder, capture_output=True, check=True)
+        print(f"CPU seconds: ours {middle - start:.1f}, plain {cpu_seconds() - middle:.1f}")
         quant = folder / f"plain{repeat}/quant.sf"
         lines = quant.read_text().splitlines(keepends=True)
         quant.write_text("".join(line for line in lines if not line.startswith(RULER_NAME)))

@@ -72,7 +72,8 @@ def test_real_reads_map_as_with_plain_salmon(samples, tmp_path):
     ours, plain = (pd.read_csv(tmp_path / name / "quant.sf", sep="\t") for name in table["sample"])
     plain = plain[plain["Name"] != fragments.RULER_NAME]
     assert list(ours["Name"]) == list(plain["Name"])
-    np.testing.assert_allclose(ours["EffectiveLength"], plain["EffectiveLength"], atol=25)
+    gaps = ours["EffectiveLength"].to_numpy() - plain["EffectiveLength"].to_numpy()
+    assert np.abs(gaps[ours["Length"] > 100]).max() < 10
     # So few reads cannot tell some isoforms apart, and salmon's starting point decides.
     assert np.corrcoef(ours["NumReads"], plain["NumReads"])[0, 1] > 0.9
 

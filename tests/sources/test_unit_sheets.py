@@ -50,7 +50,7 @@ def test_unit_sheets_as_people_save_them(sheet, text):
         ("sample,fq1,fq2\na,a1.fq,a1.fq\n", "reads", "for a and for a"),
         ("sample,fq1,fq2\na,,a2.fq\n", "reads", "lacks a sample or a file"),
         ("sample,fq1,mate\na,a1.fq,a2.fq\n", "reads", "name that column `fq2`"),
-        ("sample,fq1,time\na,a1.fq,4\na,b1.fq,8\n", "reads", "different times"),
+        ("sample,fq1,time\na,a1.fq,4\na,b1.fq,8\n", "reads", "differ in 'time'"),
         ("sample,fq1\n", "reads", "no samples"),
         ("sample,cel\na,a1.fq\na,a2.fq\n", "arrays", "must have one cel"),
         ("sample,folder\na,data\n", "salmon", "no quant.sf"),
@@ -59,6 +59,11 @@ def test_unit_sheets_as_people_save_them(sheet, text):
 def test_doubtful_sheets_are_refused(sheet, text, kind, message):
     with pytest.raises(InputError, match=message):
         read_units(sheet(text), kind)
+
+
+def test_merging_rows_that_differ_is_pointed_out(sheet, caplog):
+    read_units(sheet("sample,fq1,genotype\nrep1,a1.fq,WT\nrep1,b1.fq,KO\n"), "reads")
+    assert "rep1 differ in 'genotype'" in caplog.text
 
 
 def test_an_unfinished_salmon_folder_is_not_passed_over(tmp_path):

@@ -12,7 +12,7 @@ from circaflow.progress import progress
 from circaflow.sources.affymetrix.cel import read_cel
 from circaflow.sources.affymetrix.chips import Chip, find_chip
 from circaflow.sources.catalogue import Plan
-from circaflow.sources.download import Client, NotFoundError, RemoteFile
+from circaflow.sources.download import Client, DownloadError, NotFoundError, RemoteFile
 from circaflow.sources.files import open_bytes, safe_name
 from circaflow.sources.geo import series
 from circaflow.sources.references import fetch_gene_info
@@ -57,10 +57,14 @@ def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache:
     if chip := find_chip(platform):
         platform = chip.platforms[0]
     table = settings.get("platform_table") or (platform if platform.startswith("GPL") else None)
-    if table and not inputs.cdf_names_genes:
-        inputs.platform_table = _platform_table(table, client, cache / "geo")
-    elif not settings.get("genes") and (inputs.matrix or inputs.cdf_names_genes):
-        inputs.gene_info = fetch_gene_info(client, species, cache)
+    try:
+        if table and not inputs.cdf_names_genes:
+            inputs.platform_table = _platform_table(table, client, cache / "geo")
+        elif not settings.get("genes") and (inputs.matrix or inputs.cdf_names_genes):
+            inputs.gene_info = fetch_gene_info(client, species, cache)
+    except DownloadError as error:
+        setting = "platform_table" if table and not inputs.cdf_names_genes else "genes"
+        raise InputError(f"{error} Or give a table of your own as `{setting}`.") from error
     return inputs
 
 

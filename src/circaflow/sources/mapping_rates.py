@@ -58,6 +58,6 @@ def refuse_failed_samples(table: pd.DataFrame, source: str | Path) -> None:
         )
         raise InputError(
             f"{len(failed)} of {len(table)} samples failed quantification: {listed}; see {source}. "
-            "Check that the transcriptome is of the right species. Then leave those samples out, "
+            "Check that the transcriptome is of the right species. Then `exclude` those samples, "
             "or lower `min_mapping_rate`."
         )

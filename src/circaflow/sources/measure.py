@@ -137,7 +137,7 @@ def _match_columns(columns: list[str], plan: Plan, path: Path) -> list[str]:
     best = min(found.values(), key=lambda matches: matches.count(None))
     missing = [name for name, column in zip(plan.samples, best, strict=True) if not column]
     remedy = (
-        "NCBI omits samples that fail its quality checks; leave them out with `select`."
+        "NCBI omits samples that fail its quality checks; leave them out with `exclude`."
         if plan.route == "ncbi_counts"
         else "Leave them out, or add a column with these names to the study's `samples` sheet."
     )

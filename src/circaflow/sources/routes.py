@@ -108,7 +108,7 @@ def _check_raw_files(plan: Plan, settings: Mapping[str, Any]) -> None:
     if problems:
         raise InputError(
             f"The raw data of {len(problems)} selected samples cannot be used "
-            f"({'; '.join(problems[:5])}). Leave them out with `select`"
+            f"({'; '.join(problems[:5])}). Leave them out with `exclude`"
             + (", or use processed `values`." if plan.accession else ", or mend them.")
         )
     needs_genes = plan.route == "salmon" and not settings.get("transcript_genes")

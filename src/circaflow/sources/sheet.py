@@ -39,7 +39,7 @@ def list_samples(
 def _sample_sheet(catalogue: Catalogue, fields: dict[str, dict[str, str]]) -> pd.DataFrame:
     """Return a row of text for each sample: its fields, number of runs and download size."""
     sheet = pd.DataFrame([fields[name] for name in catalogue.samples], dtype=object).fillna("")
-    sheet = sheet.loc[:, (sheet != "").any()]
+    sheet = sheet.loc[:, [title for title, cells in sheet.items() if cells.any()]]
     sheet = sheet.rename(columns=lambda c: f"{c}_field" if c.lower() in _OWN_COLUMNS else c)
     sheet.insert(0, "sample", list(catalogue.samples))
     if catalogue.accession:

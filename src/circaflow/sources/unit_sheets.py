@@ -3,8 +3,12 @@
 import re
 from pathlib import Path
 
+import pandas as pd
+
 from circaflow.errors import InputError, listing
+from circaflow.notes import note
 from circaflow.sources.catalogue import Assay, Catalogue, DataFile, Sample
+from circaflow.study.sheet import TIME_COLUMNS
 from circaflow.tables import find_column, read_table
 
 # The first spelling is ours; the others are those of other pipelines' sheets.
@@ -21,6 +25,7 @@ _KINDS: dict[str, tuple[Assay, tuple[str, ...]]] = {
     "salmon": ("salmon", ("folder",)),
 }
 _QUANT_FILES = ("quant.sf", "quant.sf.gz")
+_RUN_COLUMN = re.compile("unit|lane|run|flowcell|^column_", re.IGNORECASE)
 _FASTQ = re.compile(r"\.f(ast)?q(\.gz)?$", re.IGNORECASE)
 
 
@@ -58,19 +63,34 @@ def read_units(path: str | Path, kind: str) -> tuple[Catalogue, dict[str, dict[s
         sample.runs.append([DataFile(str(file), file.stat().st_size) for file in run])
     if not catalogue.samples:
         raise InputError(f"{path} lists no samples.")
-    others = table.drop(columns=titles).groupby(table[titles[0]], sort=False)
+    others = table.drop(columns=titles)
     # Second mates under a title that is not ours would otherwise be dropped in silence.
-    for title in table.columns.difference(titles):
-        if kind == "reads" and len(titles) < 3 and table[title].map(_FASTQ.search).any():
+    for title, cells in others.items():
+        if kind == "reads" and len(titles) < 3 and cells.map(_FASTQ.search).any():
             raise InputError(f"{path}: if {title!r} holds second mates, name that column `fq2`.")
-    varying = others.nunique() > 1
-    if (time := find_column(varying.columns, "time")) and varying[time].any():
-        raise InputError(
-            f"{path}: the rows of {varying[time].idxmax()} have different times. Rows with one "
-            "name are merged, so give each sample a name of its own."
-        )
-    constant = others.first().loc[:, ~varying.any()]
-    return catalogue, {name: constant.loc[name].to_dict() for name in catalogue.samples}
+    return catalogue, _sample_fields(path, others, table[titles[0]])
+
+
+def _sample_fields(
+    path: str | Path, rows: pd.DataFrame, names: pd.Series
+) -> dict[str, dict[str, str]]:
+    """Keep the columns on which each sample's runs agree. An empty cell agrees with any."""
+    fields: dict[str, dict[str, str]] = {name: {} for name in names}
+    for title, cells in rows.items():
+        by_sample = cells.str.split().str.join(" ")[cells != ""].groupby(names)
+        differs = by_sample.nunique() > 1
+        if not differs.any():
+            for name, value in by_sample.first().items():
+                fields[name][title] = value
+        elif not _RUN_COLUMN.search(title):
+            message = (
+                f"{path}: the rows of {differs.idxmax()} differ in {title!r}. Rows with one name "
+                "are merged as runs of one sample; give each sample a name of its own"
+            )
+            if find_column([title], *TIME_COLUMNS, "condition"):
+                raise InputError(f"{message}.")
+            note(f"{message}, or ignore this if the column describes runs.")
+    return fields
 
 
 def _find_columns(path: str | Path, titles: list[str], roles: tuple[str, ...]) -> list[str]:
