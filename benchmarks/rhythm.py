@@ -1,4 +1,4 @@
-"""RAIN, the linear-model core and LimoRhyde beside R: `python -m benchmarks.rhythm`."""
+"""RAIN, the linear-model core and LimoRhyde beside R: `python -m benchmarks rhythm`."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 import circaflow
-from benchmarks.timing import print_timings, run_r, time_call
+from benchmarks.timing import run_r, time_call
 from circaflow.rhythm.rain import calibrated
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.stats.block_correlation import consensus_correlation
@@ -85,7 +85,3 @@ def measure():
         )
         for task, call, key in tasks
     ]
-
-
-if __name__ == "__main__":
-    print_timings(measure())

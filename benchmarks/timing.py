@@ -9,7 +9,7 @@ import tracemalloc
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryDirectory
 
 import yaml
 from threadpoolctl import threadpool_limits
@@ -17,6 +17,13 @@ from threadpoolctl import threadpool_limits
 ROOT = Path(__file__).parents[1]
 SHARED = ROOT.parent / "shared"
 ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
+_PROBE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 @dataclass
@@ -45,15 +52,13 @@ def time_call(task: str, call: Callable[[], object], repeats: int = 3, **peer) -
 
 def time_command(task: str, command: list, **peer) -> Timing:
     """The wall time of a command, and the peak memory of its largest process."""
-    start = time.perf_counter()
-    with TemporaryFile() as output:
-        process = subprocess.Popen(list(map(str, command)), stdout=output, stderr=output)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        output.seek(0)
-        if status:
-            raise RuntimeError(output.read().decode()[-3000:])
-    return Timing(task, time.perf_counter() - start, usage.ru_maxrss / 1e3, **peer)
+    # A child inherits its parent's peak memory, so a small process stands between us and it.
+    probe = [sys.executable, "-S", "-c", _PROBE, *map(str, command)]
+    result = subprocess.run(probe, capture_output=True, text=True)
+    if result.returncode:
+        raise RuntimeError(result.stderr[-3000:])
+    seconds, kilobytes = map(float, result.stdout.split())
+    return Timing(task, seconds, kilobytes * 1024 / 1e6, **peer)
 
 
 def time_workflow(task: str, config: dict | None, *arguments, folder=None, **peer) -> Timing:

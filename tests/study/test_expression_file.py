@@ -16,14 +16,14 @@ GENES = ["Dbp", "NA", "007"]
 VALUES = [[1.5, 2.25, 3], [4, np.nan, 6.125], [7, 8, 12.5]]
 CLEAN = "gene\t1-a\tWT 2\ts3\nDbp\t1.5\t2.25\t3\nNA\t4\tNA\t6.125\n007\t7\t8\t12.5\n"
 LINES = CLEAN.splitlines()
+ROWS = [line.split("\t") for line in LINES]
 CSV = CLEAN.replace("\t", ",")
 
 
 def with_column(*cells, position=1):
-    rows = [line.split("\t") for line in LINES]
     return "".join(
         "\t".join([*row[:position], cell, *row[position:]]) + "\n"
-        for row, cell in zip(rows, cells, strict=True)
+        for row, cell in zip(ROWS, cells, strict=True)
     )
 
 
@@ -45,6 +45,7 @@ FORMS = {
     "HTSeq": CLEAN + "__no_feature\t50\t50\t50\n__ambiguous\t1\t1\t1\n",
     "annotation among the samples": with_column("note", "a b", "", "c", position=2),
     "transposed": "sample,Dbp,NA,007\n1-a,1.5,4,7\nWT 2,2.25,,8\ns3,3,6.125,12.5\n",
+    "genes last": "".join("\t".join([*row[1:], row[0]]) + "\n" for row in ROWS),
     "a row pasted twice": CLEAN + LINES[1] + "\n",
     "other words for missing": CLEAN.replace("\tNA\t", "\t#N/A\t"),
 }
@@ -93,6 +94,7 @@ def test_gzip_and_workbook(tmp_path):
         (CLEAN.replace("007", "1-Mar").replace("Dbp", "1-Mar").encode(), "into dates"),
         (CLEAN.replace("007", "").encode(), "values but no name"),
         (b"gene\t1-a\tWT 2\ts3\nDbp\t1,234\t12\t7\n", "decimal or a number of thousands"),
+        (b"gene\t1-a\tWT 2\ts3\nDbp\t1.234\t12\t7\n", "decimal or a number of thousands"),
         (CLEAN.replace("s3", "s4").encode(), "no column for the sample 's3'.*'s4'"),
     ],
 )
@@ -100,6 +102,12 @@ def test_names_the_cause(tmp_path, content, message):
     (tmp_path / "matrix.tsv").write_bytes(content)
     with pytest.raises(InputError, match=message):
         load(tmp_path / "matrix.tsv")
+
+
+def test_decimal_commas_that_first_appear_far_down(tmp_path):
+    zeros = "".join(f"g{number};0;0;0\n" for number in range(1000))
+    (tmp_path / "matrix.csv").write_text(f"gene;1-a;WT 2;s3\n{zeros}Dbp;1,234;0,5;7\n")
+    assert list(load(tmp_path / "matrix.csv").loc["Dbp"]) == [1.234, 0.5, 7]
 
 
 def test_cut_gzip_is_refused(tmp_path):

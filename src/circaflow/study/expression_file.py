@@ -84,7 +84,7 @@ def sample_names(path: PathLike, samples: Sequence[str] = ()) -> list[str]:
     """Name a matrix's samples, from its header alone where that settles it."""
     if Path(path).suffix.lower() == ".h5ad":
         return list(_open_anndata(path, backed="r").obs_names)
-    columns = read_matrix_columns(path)
+    columns = read_matrix_columns(path, _sample_columns(path, samples))
     if len(match_names(samples, columns)) == len(samples) and (samples or _timed(columns)):
         return columns
     rows = _read(path, samples).values.index if samples or len(columns) > 50 else pd.Index([])
@@ -108,10 +108,14 @@ def _read(path: PathLike, samples: Sequence[str]) -> Matrix:
     if Path(path).suffix.lower() == ".h5ad":
         data = _open_anndata(path)
         return Matrix(from_anndata(data), data.var.astype(str))
-    # A column that is named like a sample is one, and text in it is an error, not annotation.
+    return read_matrix(path, _sample_columns(path, samples))
+
+
+def _sample_columns(path: PathLike, samples: Sequence[str]) -> list[object]:
+    """A column that is named like a sample is one: text in it is an error, not annotation."""
     header = find_layout(path).header
     timed = split_names(header).query("time != ''").index
-    return read_matrix(path, numeric=[*match_names(samples, header[1:]).values(), *timed])
+    return [*match_names(samples, header).values(), *timed]
 
 
 def _timed(names: Sequence[str]) -> bool:

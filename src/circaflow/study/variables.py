@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from circaflow.errors import InputError, listing
 from circaflow.stats.linear_model import indicators
 from circaflow.study.sheet import sheet_column
-from circaflow.tables.numbers import is_missing
+from circaflow.tables.numbers import NumberReader, is_missing, looks_numeric
 
 MOST_NUMERIC_GROUPS = 5
 _CODE_NAMES = r"batch|lane|plate|\brun|site|cohort|group|subject|donor|patient|litter|cage|_id$"
@@ -29,8 +31,7 @@ def read_variable(
     """
     cells = samples[sheet_column(samples, name, setting)]
     text = cells.astype(str).str.strip().where(cells.notna(), "")
-    numbers = pd.to_numeric(text.str.replace(",", "."), errors="coerce").astype(float)
-    numbers = numbers.where(np.isfinite(numbers))
+    numbers = _numbers(text)
     is_numeric = name in continuous or (
         name not in categorical
         and not isinstance(cells.dtype, pd.CategoricalDtype)
@@ -56,6 +57,16 @@ def read_variable(
             f"Spell them alike or, if they are different groups, set `categorical: [{name}]`."
         )
     return text
+
+
+def _numbers(text: pd.Series) -> pd.Series:
+    """The cells that are finite numbers, and NaN for the rest."""
+    numbers = pd.Series(np.nan, text.index, name=text.name)
+    numeric = text.map(looks_numeric).to_numpy(bool)
+    if numeric.any():
+        with suppress(pa.ArrowInvalid):  # dates and version numbers look numeric too
+            numbers[numeric] = NumberReader(",")(pa.chunked_array([list(text[numeric])]))
+    return numbers.where(np.isfinite(numbers))
 
 
 def _are_codes(name: str, numbers: pd.Series) -> bool:

@@ -25,7 +25,7 @@ from circaflow.tables.layout import (
 )
 from circaflow.tables.numbers import (
     DecimalMark,
-    find_decimal_mark,
+    NumberReader,
     is_missing,
     looks_numeric,
     to_numbers,
@@ -61,21 +61,19 @@ def read_matrix(path: PathLike, numeric: Collection[object] = ()) -> Matrix:
     layout = find_layout(path)
     _check_size(path, _fewest_rows(path, layout), len(layout.header))
     name_column, number_columns, text_columns = _sort_columns(path, layout, set(numeric))
-    sampled = (cell for _, cells in layout.head for cell in _pick(cells, number_columns))
-    try:
-        decimal_mark = find_decimal_mark(sampled, layout.separator)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-
+    read_numbers = NumberReader(layout.separator)
     numbers, texts, rows = [], [], 0
     for batch in progress(_text_batches(path, layout), f"Reading {Path(path).name}"):
         rows += batch.num_rows
         _check_size(path, rows, len(layout.header))
         cells = pa.chunked_array([batch.column(index) for index in number_columns])
         try:
-            block = to_numbers(cells, decimal_mark)
+            block = read_numbers(cells)
         except pa.ArrowInvalid:
-            raise _bad_cell(path, layout, batch, number_columns, decimal_mark) from None
+            mark = read_numbers.decimal_mark or "."
+            raise _bad_cell(path, layout, batch, name_column, number_columns, mark) from None
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
         numbers.append(block.reshape(len(number_columns), -1).T.copy())
         texts.append(batch.select([name_column, *text_columns]).to_pandas())
     values = np.concatenate(numbers)
@@ -98,14 +96,10 @@ def read_matrix(path: PathLike, numeric: Collection[object] = ()) -> Matrix:
     )
 
 
-def read_matrix_columns(path: PathLike) -> list[str]:
+def read_matrix_columns(path: PathLike, numeric: Collection[object] = ()) -> list[str]:
     """Name the numeric columns of a matrix, from its first rows alone."""
     layout = find_layout(path)
-    return [layout.header[index] for index in _sort_columns(path, layout, set())[1]]
-
-
-def _pick(cells: list[str], columns: list[int]) -> list[str]:
-    return [cells[index] for index in columns if index < len(cells)]
+    return [layout.header[index] for index in _sort_columns(path, layout, set(numeric))[1]]
 
 
 def _fewest_rows(path: PathLike, layout: Layout) -> int:
@@ -133,7 +127,9 @@ def _sort_columns(
     padded = [cells + [""] * (len(header) - len(cells)) for _, cells in layout.head[:40]]
     columns = list(zip(*padded, strict=False))
     number_columns, text_columns = [], []
-    for index, name in enumerate(header[1:], start=1):
+    # A sample in the first column means that the names are further right.
+    first = 0 if header[0] in numeric else 1
+    for index, name in enumerate(header[first:], start=first):
         given = [cell for cell in columns[index] if not is_missing(cell)]
         is_text = bool(given) and 2 * sum(map(looks_numeric, given)) <= len(given)
         if name not in numeric and (is_text or column_key(name) in _NUMERIC_ANNOTATION):
@@ -150,12 +146,18 @@ def _sort_columns(
             f"{path} has no column of numbers under {listing(header)} (line "
             f"{layout.header_line}). It needs one header row, then a gene in each row."
         )
-    repeated = [name for name, n in Counter(_pick(header, number_columns)).items() if n > 1]
+    repeated = [
+        name for name, n in Counter(header[index] for index in number_columns).items() if n > 1
+    ]
     if repeated:
         raise InputError(
             f"{path}, line {layout.header_line}: {listing(repeated)} names more than one column. "
             "Give each replicate its own name, such as ZT4_rep1 and ZT4_rep2."
         )
+    if first == 0:
+        if not text_columns:
+            raise InputError(f"{path} has no column of gene names. Add one before {header[0]!r}.")
+        return text_columns[0], number_columns, text_columns[1:]
     # R and pandas may put row numbers, and spreadsheets an empty margin, before the names.
     is_margin = not header[0] and all(cell.isdigit() or not cell for cell in columns[0])
     counts_rows = len(set(np.diff([int(cell or 0) for cell in columns[0] if is_margin]))) <= 1
@@ -209,7 +211,12 @@ def _text_batches(path: PathLike, layout: Layout) -> Iterator[pa.RecordBatch]:
 
 
 def _bad_cell(
-    path: PathLike, layout: Layout, batch: pa.RecordBatch, columns: list[int], mark: DecimalMark
+    path: PathLike,
+    layout: Layout,
+    batch: pa.RecordBatch,
+    name_column: int,
+    columns: list[int],
+    mark: DecimalMark,
 ) -> InputError:
     """Describe the first cell of `batch` that is no number."""
 
@@ -223,7 +230,8 @@ def _bad_cell(
     column = next(index for index in columns if is_bad(batch.column(index)))
     cells = batch.column(column)
     row = bisect_left(range(len(cells)), True, key=lambda last: is_bad(cells[: last + 1]))
+    name = batch.column(name_column)[row].as_py()
     return InputError(
-        f"{path}: {cells[row].as_py()[:60]!r} in row {batch.column(0)[row].as_py()[:60]!r}, column "
+        f"{path}: {cells[row].as_py()[:60]!r} in row {name[:60]!r}, column "
         f"{layout.header[column]!r} is not a number. Correct it, or write NA for a missing value."
     )

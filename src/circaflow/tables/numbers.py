@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import Literal
 
 import numpy as np
@@ -33,11 +34,11 @@ def find_decimal_mark(cells: Iterable[str], separator: str) -> DecimalMark:
     (',', '.')
     """
     could_be_thousands = ""
-    has_whole_numbers = False
+    whole_lengths = set()
     for cell in cells:
         marks = [character for character in cell if character in ".,"]
         if not marks:
-            has_whole_numbers |= cell.isdigit()
+            whole_lengths.add(len(cell) * cell.isdigit())
         elif not looks_numeric(cell):
             continue
         elif not re.fullmatch(_GROUPED[marks[-1]], cell):
@@ -47,13 +48,32 @@ def find_decimal_mark(cells: Iterable[str], separator: str) -> DecimalMark:
         else:
             could_be_thousands = cell
     mark: DecimalMark = "," if "," in could_be_thousands else "."
-    # Beside bare whole numbers, a mark that is always followed by three digits may group thousands.
-    if could_be_thousands and has_whole_numbers and (mark == "," or separator == ";"):
+    # Beside short whole numbers, a mark that is always followed by three digits may group thousands.
+    if could_be_thousands and 0 < max(whole_lengths, default=0) < 4 and mark + separator != ".,":
         raise InputError(
             f"{could_be_thousands!r} could be a decimal or a number of thousands. "
             "Save the numbers with a decimal point and no thousands separator."
         )
     return mark
+
+
+class NumberReader:
+    """Converts batch after batch of text. The first that has a decimal mark settles it."""
+
+    def __init__(self, separator: str) -> None:
+        self.separator = separator
+        self.decimal_mark: DecimalMark | None = None
+
+    def __call__(self, cells: pa.ChunkedArray) -> np.ndarray:
+        if self.decimal_mark is None:
+            with suppress(pa.ArrowInvalid):
+                return cells.cast(pa.int64()).to_numpy().astype(float)
+            is_marked = pc.match_substring_regex(cells, "[.,]")
+            if pc.any(is_marked).as_py():
+                parts = (cells.filter(mask)[:5_000] for mask in (pc.invert(is_marked), is_marked))
+                evidence = [cell.strip() for part in parts for cell in part.to_pylist()]
+                self.decimal_mark = find_decimal_mark(evidence, self.separator)
+        return to_numbers(cells, self.decimal_mark or ".")
 
 
 def to_numbers(cells: pa.ChunkedArray, decimal_mark: DecimalMark) -> np.ndarray:
