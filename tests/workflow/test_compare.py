@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from circaflow.simulation import simulate_study, timed_samples
+from circaflow.simulation.cohort import simulate_cohort
 from circaflow.simulation.study import draw_truth
 from circaflow.tables import write_table
 from circaflow.tables.results import read_result
@@ -97,12 +98,28 @@ def test_mistakes_stop_the_run_before_any_job(tmp_path, run_workflow, change, me
     assert not (tmp_path / "work").exists()
 
 
+def test_gene_sets_on_inferred_phases_and_none_after_a_failed_ordering(tmp_path, run_workflow):
+    studies = {}
+    for name, clock in (("ordered", 1.0), ("clockless", 0.0)):
+        cohort = simulate_cohort(80, 400, clock=clock, rhythmic=0.4 * clock, amplitude=0.6)
+        write_table(cohort.expression, tmp_path / f"{name}.tsv")
+        studies[name] = {"expression": f"{name}.tsv", "scale": "log2", "gene_sets": "sets.gmt"}
+        if clock:
+            early = cohort.truth.query("rhythmic").nsmallest(20, "peak_time").index
+            (tmp_path / "sets.gmt").write_text("\t".join(["early", "na", *early]))
+    run_workflow(tmp_path, {"report": False, "studies": studies})
+    row = read_result(tmp_path / "results/ordered/phase_sets.tsv").iloc[0]
+    assert row["q"] < 1e-4
+    assert row["time_scale"] == "internal"
+    assert not (tmp_path / "results/clockless/phase_sets.tsv").exists()
+
+
 def test_the_papers_comparison_on_mouse_liver(tmp_path, run_workflow, shared):
     data, annotation = shared / "data/mouse_liver_gse34018", shared / "data/annotation"
     study = {name: str(next(data.glob(f"{name}.*"))) for name in ("expression", "samples", "genes")}
     study |= {"scale": "log2", "condition": "condition", "analyses": ["dodr", "gene_sets"]}
     study["gene_sets"] = [str(annotation / n) for n in ("go_bp.mouse.gmt.gz", "reactome.mouse.gmt")]
-    run_workflow(tmp_path, {"preset": "published", "studies": {"liver": study}})
+    run_workflow(tmp_path, {"preset": "published", "report": False, "studies": {"liver": study}})
     ours = result([tmp_path], "dodr").set_index("gene")["p"].dropna()
     r = read_result(shared / "reference/gse34018/expected.tsv.gz").set_index("gene")["dodr_p"]
     r = pd.to_numeric(r, errors="coerce").dropna()
