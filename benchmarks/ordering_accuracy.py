@@ -1,6 +1,6 @@
 """Error of the default ordering on timed cohorts, beside CYCLOPS, CHIRAL and chance.
 
-Usage: [CHIRAL_R=CHIRAL.R] python -m benchmarks.ordering_accuracy [cohorts] [subsets] [stress]
+Usage: [CHIRAL_R=CHIRAL.R] python -m benchmarks.ordering_accuracy [cohorts|subsets|stress|skin]
 """
 
 import sys
@@ -14,6 +14,7 @@ from benchmarks.ordering_cohorts import (
     atlas_cohorts,
     clock_genes,
     coverage,
+    load,
     main_cohorts,
     other_livers,
     run_chiral,
@@ -22,8 +23,7 @@ from benchmarks.ordering_cohorts import (
     show,
     stressed,
 )
-from circaflow.ordering import accuracy, median_error
-from circaflow.ordering.agreement import alignment
+from circaflow.ordering import accuracy, median_error, order
 
 
 def errors(cohorts):
@@ -42,7 +42,7 @@ def errors(cohorts):
                 "chance": figures["chance_error"],
                 "offset": figures["offset"],
                 "coverage": coverage(result.phases, cohort.time),
-                "forward": alignment(result.phases["phase"], cohort.time)[0] == 1,
+                "forward": not figures["reversed"],
                 "ordered": result.is_ordered,
             }
         )
@@ -56,7 +56,7 @@ def cohorts():
     show("Whole cohorts", table.reset_index(names="cohort"))
 
 
-def subsets(draws=24):
+def subsets(draws=48):
     rng = np.random.default_rng(1)
     sources = {name: [cohort] for name, cohort in main_cohorts().items()}
     rows = []
@@ -75,7 +75,7 @@ def subsets(draws=24):
     show(f"12 samples and 10 clock genes, mean of {draws} draws", rows)
 
 
-def stress(draws=10):
+def stress(draws=8):
     rows = []
     for name, cohort in list(main_cohorts().items())[:2]:
         whole = run_default(cohort).phases["phase"]
@@ -87,7 +87,21 @@ def stress(draws=10):
     show(f"Stressed cohorts, mean of {draws} draws", rows)
 
 
+def skin():
+    """No true times here: the published phases are themselves an inference."""
+    expression, samples = load("human_epidermis_wu2020", "linear")
+    published = samples["published_phase_rad"].dropna() * 12 / np.pi
+    phase = order(expression, samples, ["batch"]).phases["phase"]
+    rows = []
+    for name, own in [("all", published), *published.groupby(samples["batch"])]:
+        figures = accuracy(phase[own.index], own)
+        row = {key: figures[key] for key in ("median_error", "circular_correlation", "offset")}
+        late = {"after_noon": (phase[own.index] > 12).mean(), "published": (own > 12).mean()}
+        rows.append({"batch": name, "samples": len(own), **row, **late})
+    show("Epidermis against its published phases", rows)
+
+
 if __name__ == "__main__":
-    parts = {"cohorts": cohorts, "subsets": subsets, "stress": stress}
+    parts = {"cohorts": cohorts, "subsets": subsets, "stress": stress, "skin": skin}
     for part in sys.argv[1:] or parts:
         parts[part]()

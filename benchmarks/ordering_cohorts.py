@@ -11,13 +11,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.timing import SHARED
 from circaflow import InputError
 from circaflow.notes import collected_notes
 from circaflow.ordering import atlas_prior, cyclops, derive_prior, median_error, order
 from circaflow.ordering.genes import best_rows, main_names
 from circaflow.study.transform import to_log2
 
-DATA = Path(os.environ.get("CIRCAFLOW_DATA", Path(__file__).parents[2] / "shared" / "data"))
+DATA = SHARED / "data"
 CHIRAL_GENES = main_names(
     [
         "DBP",
@@ -34,7 +35,7 @@ CHIRAL_GENES = main_names(
         "CIART",
     ]
 )
-STRESSES = ("batches", "bunched", "noisy")
+STRESSES = ("batches", "bunched", "as few, not bunched", "noisy")
 
 
 @dataclass(frozen=True)
@@ -116,9 +117,11 @@ def stressed(cohort, stress, seed):
         shifts = (spread * rng.standard_normal((genes, 3)))[:, batch.astype(int)]
         batch = pd.Series(batch, cohort.time.index, name="batch")
         return replace(cohort, expression=cohort.expression + shifts, batch=batch)
-    if stress == "bunched":  # the largest subset with four in five samples from one half
+    if "bunched" in stress:  # the largest subset with four in five samples from one half
         day, night = (rng.permutation(np.flatnonzero(half)) for half in (hours < 12, hours >= 12))
         count = min(len(day) // 4, len(night))
+        if stress != "bunched":
+            return cohort.subset(rng.choice(samples, 5 * count, replace=False))
         return cohort.subset(np.r_[day[: 4 * count], night[:count]])
     is_noisy = rng.permutation(samples) < round(0.05 * samples)
     extra = np.sqrt(5**2 - 1) * spread * rng.standard_normal((genes, samples)) * is_noisy

@@ -61,7 +61,7 @@ def inferred_rhythms(
     samples = sample_frame(samples, expression, frame.columns)
     roles = [*as_list(settings.get("condition")), settings.get("subject")]
     own = [name for name in ordering.quality.get("covariates", []) if name not in roles]
-    model = ModelSettings(**{"covariates": own} | settings)
+    model = replace(ModelSettings(covariates=own), **settings)
     phase = ordering.phases["phase"].loc[frame.columns]
     if ordering.method == "cyclops":
         return call_inferred(fit_published(frame, samples, phase, model), cutoffs)
@@ -113,7 +113,8 @@ def fit_protected(
     coding = learn_coding(samples, *ordering_covariates(samples, settings).values())
     prior = atlas_prior() if prior is None else prior
     by_name = np.argsort(expression.index.astype(str))
-    fits, masks = [], []
+    fits: list[RhythmFit] = []
+    masks = []
     for held_out, hours in held_out_phases(
         expression, names, prior, coding, encode(coding, samples), phase.to_numpy()
     ):

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import NDArray
 
 from circaflow.progress import blocks
 
-Array = NDArray[np.float64]
+Array = np.ndarray
 
 HOURS_PER_RADIAN = 12 / np.pi
 NOISE_DEGREES = 16.0
@@ -119,8 +118,8 @@ class Circle:
 
 
 def _groups_by_missing_count(
-    missing: NDArray[np.bool_],
-) -> list[tuple[NDArray[np.intp], NDArray[np.intp]]]:
+    missing: Array,
+) -> list[tuple[Array, Array]]:
     """Group incomplete rows, with their missing columns, so that each group is one solve."""
     counts = missing.sum(axis=1)
     groups = []

@@ -129,7 +129,7 @@ def _recruit(
     position = posterior.probability @ harmonics(GRID)[:, :2] * weight[:, None]
     axes = np.hstack([null, np.linalg.qr(position - null @ (null.T @ position)).Q])
     explained = np.zeros(len(matrix))
-    for rows in blocks(*matrix.shape, "Recruiting genes"):
+    for rows in blocks(len(matrix), matrix.shape[1], "Recruiting genes"):
         block = centred(matrix[rows]) * weight
         squares = np.square(block @ axes)
         left = np.einsum("gs,gs->g", block, block) - squares[:, :-2].sum(axis=1)

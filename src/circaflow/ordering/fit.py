@@ -33,6 +33,8 @@ _LEAST_SHRINKAGE = 0.3
 _SMALL_COHORT = 30  # below this many samples, correlated noise is hard to tell from the rhythm
 _DENSITY_PENALTY = 0.5
 _MOST_CLOCK_OVERLAP = 0.1
+_MOST_PLANE_NOISE = 0.025  # a variance, on a circle of radius one
+_GENE_PARAMETERS = 5
 _TOLERANCE = 1e-3
 
 
@@ -90,7 +92,7 @@ def fit_circle(
 ) -> Circle:
     """Improve `start` for at most `steps` rounds. `values` is samples by genes, NaN if missing."""
     fitter = _Fitter(values, design, prior, factors, start)
-    circle, previous = start, np.inf
+    circle, previous = start, np.array(np.inf)
     for _ in range(steps):
         posterior = circle.posterior(values, design.matrix, GRID)
         circle = fitter.maximise(circle, posterior)
@@ -99,11 +101,10 @@ def fit_circle(
             break
         previous = position
     # Tempering during the fit would let the noise absorb the rhythm, so it is applied last.
-    # The curve's centre is about as uncertain as the samples' mean cosine, whose variance is 1/2n.
     return replace(
         circle,
         temperature=circle.temperature * fitter.optimism,
-        warp_variance=1 / (2 * len(values)),
+        warp_variance=fitter.warp_variance(circle),
     )
 
 
@@ -139,14 +140,16 @@ class _Fitter:
         values_left, terms_left, factors_left = np.split(joint, [genes, genes + 4], axis=1)
         doubt = (basis.T * weighted.sum(axis=0)) @ basis - (terms * weight).T @ terms
 
+        # A missing value was filled in at the expected phase, but would move with the phase.
+        moving = self.missing_share[:, None] * circle.waves / _TERM_SPREAD
         waves, wave_variance, wave_noise = self._waves(
-            values_left.T @ terms_left, terms_left.T @ terms_left + doubt
+            values_left.T @ terms_left + moving @ doubt, terms_left.T @ terms_left + doubt
         )
         self._update_prior(waves, wave_variance)
         effects = slopes[:, :genes].T - waves @ slopes[:, genes : genes + 4].T
 
         residual = values_left - terms_left @ waves.T
-        scatter = residual.T @ residual + waves @ doubt @ waves.T + wave_noise
+        scatter = residual.T @ residual + (waves - moving) @ doubt @ (waves - moving).T + wave_noise
         scatter /= max(samples - np.sum(1 - self.penalty * np.diag(design_covariance)), 2)
         scatter += np.diag(self.missing_share / np.diag(circle.precision))
         loadings = residual.T @ np.linalg.qr(factors_left).Q / np.sqrt(samples)
@@ -157,6 +160,15 @@ class _Fitter:
         typical_weight = (NOISE_DEGREES + genes) / (NOISE_DEGREES + np.sum(precision * scatter))
         density = _improve_density(circle.density, columns, posterior.probability)
         return Circle(effects, waves * _TERM_SPREAD, precision, density, typical_weight)
+
+    def warp_variance(self, circle: Circle) -> float:
+        """Stretching one half of the day is ruled out only by the prior's second harmonics.
+
+        Beyond that, the centre is as uncertain as the samples' mean cosine, of variance 1/2n.
+        """
+        power = np.square(circle.waves[: len(self.trust), :2]).sum(axis=1)
+        variance = self.prior_variance * (self.scale * _TERM_SPREAD[-1]) ** 2 / self.trust
+        return float(4 / np.sum(power / variance) + 1 / (2 * len(self.design.matrix)))
 
     def _waves(self, cross: Array, term_products: Array) -> tuple[Array, Array, Array]:
         """Return the waves' posterior mean, each gene's variance, and the scatter that it adds.
@@ -212,14 +224,15 @@ class _Fitter:
         precision = np.linalg.inv(self.noise)
         # Generalised cross-validation (Golub, Heath and Wahba 1979) of the fitted correlations.
         self.optimism = (1 - (1 - shrinkage) * np.sum(precision * scatter) / samples) ** -2
+        self.optimism *= (1 + _GENE_PARAMETERS / samples) ** 2
 
         # Within the plane of the rhythm, restore the noise that shrinkage hid: understating it
-        # would turn an arc of samples into a whole circle.
+        # would turn an arc of samples into a whole circle. Unbounded, it would absorb a weak one.
         pulled = precision @ plane
         gram = plane.T @ pulled
         inverse = np.linalg.pinv(gram, hermitian=True)
         excess, axes = np.linalg.eigh(inverse @ pulled.T @ scatter @ pulled @ inverse - inverse)
-        root = axes * np.sqrt(reliability * np.maximum(excess, 0))
+        root = axes * np.sqrt(reliability * np.clip(excess, 0, _MOST_PLANE_NOISE))
         update = pulled @ root
         return precision - update @ np.linalg.solve(np.eye(2) + root.T @ gram @ root, update.T)
 

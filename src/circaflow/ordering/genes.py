@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ DATA = Path(__file__).parent / "data"
 PAR_BZIP = ("DBP", "TEF", "HLF")
 PAR_BZIP_PEAK = 12.0
 
-Symbols = Mapping[str, str] | pd.Series | None
+Symbols: TypeAlias = Mapping[str, str] | pd.Series | None
 
 
 @cache
@@ -53,8 +54,8 @@ def main_names(genes: Iterable[object], symbols: Symbols = None) -> pd.Index:
 
 def best_rows(expression: pd.DataFrame, names: pd.Index, wanted: Iterable[str]) -> pd.Series:
     """Find the row of each wanted gene that is present: of several probes, the brightest."""
-    wanted = pd.Index(wanted)
-    rows = np.flatnonzero(names.isin(wanted))
+    genes = pd.Index(list(wanted))
+    rows = np.flatnonzero(names.isin(genes))
     matches = pd.DataFrame(
         {
             "row": rows,
@@ -64,4 +65,4 @@ def best_rows(expression: pd.DataFrame, names: pd.Index, wanted: Iterable[str]) 
         index=names[rows],
     ).sort_values(["level", "id"], ascending=False)
     best = matches.loc[~matches.index.duplicated(), "row"]
-    return best[wanted[wanted.isin(best.index)]]
+    return best[genes[genes.isin(best.index)]]

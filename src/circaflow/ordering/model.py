@@ -102,5 +102,5 @@ class PhaseModel:
 def load_model(path: PathLike) -> PhaseModel:
     """Open a model that `PhaseModel.save` wrote."""
     bundle = load_bundle(path, _KIND, _VERSION)
-    circle = Circle(**bundle.arrays, **bundle.record["circle"])
+    circle = Circle(**(bundle.record["circle"] | bundle.arrays))
     return PhaseModel(bundle.frames["genes"], bundle.record["coding"], circle)

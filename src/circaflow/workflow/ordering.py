@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,14 +46,37 @@ def order_study(study: Study, settings: Settings, files: Files) -> ordering.Orde
     if settings["method"] == "model":
         return ordering.place(ordering.load_model(files["model"]), expression, samples, **common)
     if settings["method"] == "clock":
-        common |= ordering_covariates(samples, design)
-        return ordering.order(expression, samples, prior=_prior(files), **common)
+        common["prior"] = _prior(files)
+        result = ordering.order(
+            expression, samples, **common, **ordering_covariates(samples, design)
+        )
+        grouping = condition_groups(samples, design)
+        return _with_groups(result, expression, grouping[0], common) if grouping else result
     if design.covariates or design.rhythm_covariates or design.subject:
         note("CYCLOPS takes no covariates and no subjects, so they are ignored.")
     common |= _cyclops_options(settings, files)
     if grouping := condition_groups(samples, design):
         return ordering.cyclops_by_group(expression, *grouping, samples, **common)
     return ordering.cyclops(expression, samples, **common)
+
+
+def _with_groups(
+    result: ordering.Ordering, expression: pd.DataFrame, groups: pd.Series, options: Settings
+) -> ordering.Ordering:
+    """Add each condition's verdict on its own, as one group's clock can carry a whole cohort's."""
+    verdicts = {}
+    for name, members in groups.groupby(groups):
+        with suppress(InputError):  # too few samples, or clock genes that do not vary
+            alone = ordering.order(expression[members.index], **options)
+            verdicts[name] = {"verdict": alone.verdict} | alone.quality
+    failed = [name for name, group in verdicts.items() if group["verdict"] != "ordered"]
+    if failed and result.is_ordered:
+        note(
+            f"The group {listing(failed)} cannot be ordered on its own. Its phases borrow the "
+            "others' clock, and a rhythm lost there may only reflect their larger error."
+        )
+    phases, quality = result.phases.assign(group=groups), result.quality | {"groups": verdicts}
+    return replace(result, phases=phases, quality=quality)
 
 
 def _prior(files: Files) -> pd.DataFrame | None:

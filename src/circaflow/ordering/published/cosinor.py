@@ -42,7 +42,10 @@ def modified_cosinor(expression: pd.DataFrame, phase: object) -> pd.DataFrame:
     frame = expression_frame(expression)
     hours = required_hours(for_each_sample(phase, frame.columns, "phase"))
     matrix = frame.to_numpy()
-    parts = [_test(matrix[rows], hours) for rows in blocks(*matrix.shape, "Cosinor regression")]
+    parts = [
+        _test(matrix[rows], hours)
+        for rows in blocks(len(matrix), matrix.shape[1], "Cosinor regression")
+    ]
     table = pd.concat(parts).set_axis(frame.index)
     table.loc[table["status"] != "ok", table.columns != "status"] = np.nan
     table.insert(1, "q", benjamini_hochberg(table["p"]))

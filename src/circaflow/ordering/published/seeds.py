@@ -71,7 +71,7 @@ def choose_seeds(
     """Return the rows of the seeds that are bright enough and vary enough, in order of ID."""
     matrix = expression.to_numpy()
     means = np.zeros(len(matrix))
-    for part in blocks(*matrix.shape, "Ranking genes"):
+    for part in blocks(len(matrix), matrix.shape[1], "Ranking genes"):
         linear = np.exp2(matrix[part])
         means[part] = np.nansum(linear, axis=1) / np.maximum(np.isfinite(linear).sum(axis=1), 1)
     present = names.isin(wanted)
