@@ -48,7 +48,7 @@ def find_decimal_mark(cells: Iterable[str], separator: str) -> DecimalMark:
         else:
             could_be_thousands = cell
     mark: DecimalMark = "," if "," in could_be_thousands else "."
-    # Beside short whole numbers, a mark that is always followed by three digits may group thousands.
+    # Beside short whole numbers, a mark with always three digits after it may group thousands.
     if could_be_thousands and 0 < max(whole_lengths, default=0) < 4 and mark + separator != ".,":
         raise InputError(
             f"{could_be_thousands!r} could be a decimal or a number of thousands. "

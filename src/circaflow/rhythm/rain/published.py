@@ -13,6 +13,9 @@ MOST_SAMPLES = 300
 
 Sizes = tuple[int, ...]
 
+_TAGS = np.random.default_rng(0).integers(2**63, size=MOST_SAMPLES + 4, dtype=np.uint64)
+_TAGS[-3:] |= np.uint64(1)  # odd multipliers lose no bits
+
 
 def published_rain(values: np.ndarray, time: np.ndarray, period: float) -> np.ndarray:
     """Return rows of p-values, peak times, and hours from peak to trough."""
@@ -32,7 +35,7 @@ def published_rain(values: np.ndarray, time: np.ndarray, period: float) -> np.nd
 
     tails = _TailTable()
     p, best = np.empty(len(values)), np.empty(len(values), int)
-    for rows in blocks(len(values), len(shapes) + counts[-1] * len(time), "RAIN"):
+    for rows in blocks(len(values), len(shapes) + counts[-1] * len(time), "RAIN", size=1_000_000):
         each = np.hstack([tails.p_values(folding, values[rows]) for folding in foldings])
         best[rows] = each.argmin(axis=1)
         p[rows] = _adaptive_minimum(each)
@@ -44,36 +47,46 @@ class _TailTable:
     """The null distributions met so far, end to end, so that one look-up serves all genes."""
 
     def __init__(self) -> None:
-        self.tails = [np.empty(0)]
-        self.length = 0
-        self.start_of: dict[tuple[Sizes, ...], int] = {}
-        self.starts_of: dict[Sizes, list[int]] = {}
+        self.tails = np.empty(0)
+        self.start_of: dict[int, int] = {}
 
     def p_values(self, umbrellas: Umbrellas, values: np.ndarray) -> np.ndarray:
-        distinct, which = umbrellas.group_sizes(values)
-        starts = np.array([self._starts(umbrellas, tuple(sizes)) for sizes in distinct.tolist()])
-        if len(self.tails) > 1:
-            self.tails = [np.concatenate(self.tails)]
+        sizes, which = umbrellas.group_sizes(values)
         scores = umbrellas.wins(values) @ umbrellas.above.reshape(len(umbrellas.shapes), -1).T
-        return self.tails[0].take(scores.astype(np.intp) + starts[which])
+        starts = self._starts(umbrellas, sizes)
+        return self.tails.take(scores.astype(np.intp) + starts[which])
 
-    def _starts(self, umbrellas: Umbrellas, sizes: Sizes) -> list[int]:
-        if sizes in self.starts_of:
-            return self.starts_of[sizes]
-        starts = self.starts_of[sizes] = []
-        # R reuses the first distribution with the same slopes, whichever of them falls.
-        first_seen: dict[tuple[Sizes, ...], tuple[Sizes, ...]] = {}
-        for peak, fall in umbrellas.shapes.tolist():
-            turned = sizes[peak:] + sizes[:peak]
-            groups = ((turned[0], turned[fall]), turned[1:fall], turned[fall + 1 :])
-            ends, falling, rising = (tuple(sorted(group)) for group in groups)
-            key = first_seen.setdefault((ends, *sorted((falling, rising))), (ends, falling, rising))
-            if key not in self.start_of:
-                self.start_of[key] = self.length
-                self.tails.append(_tail(*key))
-                self.length += len(self.tails[-1])
-            starts.append(self.start_of[key])
-        return starts
+    def _starts(self, umbrellas: Umbrellas, sizes: np.ndarray) -> np.ndarray:
+        """Where each umbrella's distribution starts, for each row of group sizes."""
+        peak, fall = umbrellas.shapes.T[:, :, None]
+        lag = (np.arange(umbrellas.positions) - peak) % umbrellas.positions
+        parts = np.array([(lag == 0) | (lag == fall), (lag > 0) & (lag < fall), lag > fall])
+        # Missing values make thousands of rows. Sums of random tags name their sets of sizes.
+        ends, falling, rising = _TAGS[sizes] @ parts.transpose(0, 2, 1).astype(np.uint64)
+
+        def named(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+            return ends + first * _TAGS[-1] + second * _TAGS[-2]
+
+        # R reuses a row's first distribution with the same slopes, whichever of them falls.
+        alike = named(np.minimum(falling, rising), np.maximum(falling, rising))
+        alike += np.arange(len(sizes), dtype=np.uint64)[:, None] * _TAGS[-3]
+        _, firsts, kind = np.unique(alike.ravel(), return_index=True, return_inverse=True)
+        names, examples, name_of_kind = np.unique(
+            named(falling, rising).ravel()[firsts], return_index=True, return_inverse=True
+        )
+        added, length = [], len(self.tails)
+        for name, example in zip(names.tolist(), firsts[examples].tolist(), strict=True):
+            if name not in self.start_of:
+                row, shape = divmod(example, len(lag))
+                added.append(
+                    _tail(*(tuple(sorted(sizes[row, part].tolist())) for part in parts[:, shape]))
+                )
+                self.start_of[name] = length
+                length += len(added[-1])
+        if added:
+            self.tails = np.concatenate([self.tails, *added])
+        starts = np.array([self.start_of[name] for name in names.tolist()])
+        return starts[name_of_kind[kind]].reshape(alike.shape)
 
 
 def _tail(ends: Sizes, falling: Sizes, rising: Sizes) -> np.ndarray:
