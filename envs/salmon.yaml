@@ -2,6 +2,5 @@
 channels:
   - conda-forge
   - bioconda
-  - nodefaults
 dependencies:
   - salmon =1.10.1
