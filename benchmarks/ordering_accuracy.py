@@ -56,7 +56,7 @@ def cohorts():
     show("Whole cohorts", table.reset_index(names="cohort"))
 
 
-def subsets(draws=48):
+def subsets(draws=36):
     rng = np.random.default_rng(1)
     sources = {name: [cohort] for name, cohort in main_cohorts().items()}
     rows = []
@@ -75,7 +75,7 @@ def subsets(draws=48):
     show(f"12 samples and 10 clock genes, mean of {draws} draws", rows)
 
 
-def stress(draws=8):
+def stress(draws=6):
     rows = []
     for name, cohort in list(main_cohorts().items())[:2]:
         whole = run_default(cohort).phases["phase"]

@@ -50,7 +50,7 @@ def cycle_free(kind, cortex, seed):
     return flat.expression + np.outer(loadings, rng.standard_normal(flat.expression.shape[1]))
 
 
-def verdicts(draws=200, cyclops_draws=20):
+def verdicts(draws=100, cyclops_draws=10):
     cortex = main_cohorts()["human cortex"].expression
     kinds = ["cortex, each gene shuffled", "cortex, gene names shuffled", "2 factors", "10 factors"]
     rows = []
@@ -115,7 +115,7 @@ def compared(expression, samples, time, truth, table="rhythm", **settings):
     }
 
 
-def tests(draws=10):
+def tests(draws=8):
     cortex = main_cohorts()["human cortex"]
 
     def real(share, seed):

@@ -1,7 +1,9 @@
 """The verdict of an ordering decides which of a dataset's tables are built."""
 
 import json
+from pathlib import Path
 
+from circaflow import InputError
 from circaflow.workflow.ordering_plan import (
     check_ordering,
     ordering_files,

@@ -49,3 +49,4 @@ use rule call_rhythms as call_differences with:
         differential_expression="results/{dataset}/differential_expression.tsv",
     log:
         "logs/{dataset}/call_differences.log",
+    localrule: True

@@ -19,7 +19,7 @@ from circaflow.ordering.fit import (
 from circaflow.ordering.genes import best_rows
 from circaflow.ordering.model import FEWEST_CLOCK_GENES, PhaseModel, standardised
 from circaflow.ordering.prior import WAVE_COLUMNS, in_internal_time, turned
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 
 FEWEST_SAMPLES = 8
 MOST_RECRUITS = 40
@@ -129,7 +129,7 @@ def _recruit(
     position = posterior.probability @ harmonics(GRID)[:, :2] * weight[:, None]
     axes = np.hstack([null, np.linalg.qr(position - null @ (null.T @ position)).Q])
     explained = np.zeros(len(matrix))
-    for rows in blocks(len(matrix), matrix.shape[1], "Recruiting genes"):
+    for rows in gene_blocks(matrix, "Recruiting genes"):
         block = centred(matrix[rows]) * weight
         squares = np.square(block @ axes)
         left = np.einsum("gs,gs->g", block, block) - squares[:, :-2].sum(axis=1)

@@ -16,7 +16,8 @@ from circaflow.stats import circular
 
 PERMUTATIONS = 2000
 _CLOCK_P = 0.01
-_SECOND_AXIS_P = 0.2
+_SECOND_AXIS_P = 0.05
+_RIDGE = 0.5
 _WIDEST_INTERVAL = 12
 
 # Whether a check passed, what to say if so, and what to say if not.
@@ -26,29 +27,43 @@ Check = tuple[bool, str, str]
 def clock_scores(values: Array, design: Design, prior: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Score the cohort (row 0) and each permutation, given samples by the prior's genes.
 
-    `clock` is the agreement of the correlations with the prior. `second_axis` is the agreement
-    along the worse of the clock's two axes: samples on a line score no better than chance.
+    `clock` is the agreement of the correlations with the prior. `second_axis` is the variation
+    along the weaker of the clock's two axes: samples on a line score no better than chance.
     """
     ranks = pd.DataFrame(values).rank()
     scores = np.nan_to_num(ndtri(((ranks - 0.5) / ranks.count()).to_numpy()))
     residual = design.remove_from(scores)
     residual /= np.maximum(np.linalg.norm(residual, axis=0), 1e-9)
+    correlation = residual.T @ residual
     # The matrix square root keeps one dominant factor from drowning the pattern.
-    strengths, axes = np.linalg.eigh(residual.T @ residual)
+    strengths, axes = np.linalg.eigh(correlation)
     similarity = (axes * np.sqrt(np.maximum(strengths, 0))) @ axes.T
-    np.fill_diagonal(similarity, 0)
 
     directions = prior[["cos", "sin"]].to_numpy()
     pattern = directions / np.linalg.norm(directions, axis=1, keepdims=True)
     pattern *= np.square(prior[["consistency"]].to_numpy())
-    plane, lengths, _ = np.linalg.svd(pattern, full_matrices=False)
     identity = np.arange(len(prior))
     shuffled = np.random.default_rng(seed).permuted(np.tile(identity, (PERMUTATIONS, 1)), axis=1)
-    dealt = plane.T[:, np.vstack([identity, shuffled])]
-    products = np.einsum("apg,bpg->pab", dealt @ similarity, dealt)
-    clock = np.diagonal(products, axis1=1, axis2=2) @ np.square(lengths) / np.square(lengths).sum()
-    table = {"clock": clock, "second_axis": np.linalg.eigvalsh(products)[:, 0]}
-    return pd.DataFrame(table).rename_axis("permutation")
+    deals = np.vstack([identity, shuffled])
+    dealt = pattern.T[:, deals]
+    between_genes = similarity - np.diag(np.diag(similarity))
+    clock = ((dealt @ between_genes) * dealt).sum(axis=(0, 2)) / np.square(pattern).sum()
+
+    plane = np.linalg.qr(pattern).Q
+    weaker, stronger = (plane @ np.linalg.eigh(plane.T @ similarity @ plane).eigenvectors).T
+    second_axis = _variance_beside(weaker[deals], correlation @ stronger, correlation)
+    return pd.DataFrame({"clock": clock, "second_axis": second_axis}).rename_axis("permutation")
+
+
+def _variance_beside(patterns: Array, line: Array, correlation: Array) -> Array:
+    """How much the genes vary along each pattern, once it is made orthogonal to `line`.
+
+    This is a harmonic mean of the variances, to which a few strong factors add little.
+    """
+    patterns = patterns - np.outer(patterns @ line, line) / max(line @ line, 1e-12)
+    precision = np.linalg.inv(correlation + _RIDGE * np.eye(len(line)))
+    inverse = ((patterns @ precision) * patterns).sum(axis=1)
+    return np.square(patterns).sum(axis=1) / np.maximum(inverse, 1e-12)
 
 
 def judge(scores: pd.DataFrame, phases: pd.DataFrame) -> tuple[bool, list[str], dict[str, float]]:

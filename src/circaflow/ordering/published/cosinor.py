@@ -6,7 +6,7 @@ from scipy.special import fdtrc
 
 from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, angle_grid, harmonics
 from circaflow.ordering.cohort import centred
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 from circaflow.stats import circular
 from circaflow.stats.linear_model import fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
@@ -42,10 +42,7 @@ def modified_cosinor(expression: pd.DataFrame, phase: object) -> pd.DataFrame:
     frame = expression_frame(expression)
     hours = required_hours(for_each_sample(phase, frame.columns, "phase"))
     matrix = frame.to_numpy()
-    parts = [
-        _test(matrix[rows], hours)
-        for rows in blocks(len(matrix), matrix.shape[1], "Cosinor regression")
-    ]
+    parts = [_test(matrix[rows], hours) for rows in gene_blocks(matrix, "Cosinor regression")]
     table = pd.concat(parts).set_axis(frame.index)
     table.loc[table["status"] != "ok", table.columns != "status"] = np.nan
     table.insert(1, "q", benjamini_hochberg(table["p"]))

@@ -10,7 +10,7 @@ from circaflow.errors import InputError, listing, suggestion
 from circaflow.ordering.circle import Array
 from circaflow.ordering.cohort import centred
 from circaflow.ordering.genes import catalogue, main_names
-from circaflow.progress import blocks
+from circaflow.progress import gene_blocks
 
 # The authors' list for the human cortex: genes that cycle in over 75% of mouse tissues.
 PAPER_SEEDS = (
@@ -71,7 +71,7 @@ def choose_seeds(
     """Return the rows of the seeds that are bright enough and vary enough, in order of ID."""
     matrix = expression.to_numpy()
     means = np.zeros(len(matrix))
-    for part in blocks(len(matrix), matrix.shape[1], "Ranking genes"):
+    for part in gene_blocks(matrix, "Ranking genes"):
         linear = np.exp2(matrix[part])
         means[part] = np.nansum(linear, axis=1) / np.maximum(np.isfinite(linear).sum(axis=1), 1)
     present = names.isin(wanted)

@@ -1,0 +1,37 @@
+"""The accuracy that the documentation promises, with the tissue left out of the prior."""
+
+import numpy as np
+import pytest
+
+from benchmarks.ordering_cohorts import atlas_cohorts, main_cohorts, run_default, stressed
+from circaflow.ordering import accuracy, median_error
+
+pytestmark = pytest.mark.usefixtures("shared")
+
+
+def checked_error(cohort):
+    result = run_default(cohort)
+    figures = accuracy(result.phases["phase"], cohort.time)
+    assert result.is_ordered
+    assert not figures["reversed"]
+    return figures["median_error"]
+
+
+@pytest.mark.parametrize(
+    ("name", "limit"), [("human cortex", 1.69), ("human muscle", 1.07), ("hourly liver", 0.5)]
+)
+def test_error_on_timed_cohorts(name, limit):
+    assert checked_error(main_cohorts()[name]) < limit
+
+
+def test_error_across_the_atlas():
+    assert np.mean([checked_error(cohort) for cohort in atlas_cohorts().values()]) < 0.6
+
+
+@pytest.mark.parametrize("name", ["human cortex", "human muscle"])
+@pytest.mark.parametrize("stress", ["batches", "noisy"])
+def test_stress_raises_the_error_by_under_a_quarter(name, stress):
+    cohort = main_cohorts()[name]
+    variants = [stressed(cohort, stress, seed) for seed in range(4)]
+    errors = [median_error(run_default(v).phases["phase"], v.time) for v in variants]
+    assert np.mean(errors) < 1.25 * checked_error(cohort)
