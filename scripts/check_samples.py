@@ -1,5 +1,5 @@
 from circaflow.quality import save_quality
-from circaflow.report.design import check_study
+from circaflow.report.checks import check_study
 from circaflow.study import load_study
 from circaflow.tables import write_table
 from circaflow.workflow.job import job

@@ -1,7 +1,7 @@
 import pytest
 
 from circaflow.report.analysis import Analysis
-from circaflow.report.design import check_study
+from circaflow.report.checks import check_study
 from circaflow.rhythm.calls import call_genes
 from circaflow.rhythm.fitting import fit_rhythms
 from circaflow.rhythm.settings import ModelSettings

@@ -11,7 +11,7 @@ from circaflow.simulation.study import simulate_study, timed_samples
 
 def words(report):
     """What a reader sees, but for the dump of the settings."""
-    body = re.sub(r"(?s)<(script|style|pre)\b.*?</\1>", "", report.html)
+    body = re.sub(r"(?s)<(script|style|pre)\b.*?</\1>", "", report.html.decode())
     text = " ".join(unescape(re.sub(r"</?b>", "", body)).split())
     text = " ".join(re.sub(r"<[^>]*>", " ", text).split())
     assert not re.search(r"\b(nan|None|inf)\b|[a-z)]\.[A-Z]", text)
@@ -30,7 +30,7 @@ def test_the_findings_count_what_the_tables_hold_and_the_page_repeats(analyse):
     assert re.search(f"{sum(cycle <= 0.05)} of {cycle.count()} tested genes cycle .*? of 5%", text)
     assert f"in {sum(change <= 0.2)} genes for knockout vs wild-type, at a false" in text
     assert "No core clock gene" in text
-    assert "Mind &lt;this&gt;." in report.html
+    assert b"Mind &lt;this&gt;." in report.html
     assert b"Mapped reads (%)" in report.figures["samples"]
     assert b"Library size" in report.figures["samples"]
     assert "taken from GSE1. Transcripts were quantified with salmon 1.10 (Patro" in text

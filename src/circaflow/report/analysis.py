@@ -1,6 +1,7 @@
 """All that a run found out about one dataset, gathered for its report."""
 
 import json
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from circaflow.quality import SampleQuality, load_quality
-from circaflow.report.design import Design, analysed, clock_gene_rows, read_design
+from circaflow.report.design import Design, analysed, read_design
 from circaflow.rhythm.calls import resolve_cutoffs
 from circaflow.rhythm.fitting import load_fit, suffixed
 from circaflow.study import Study, load_study
@@ -22,6 +23,12 @@ from circaflow.workflow.gene_sets import cycles_in
 CORE_CLOCK = (
     *("BMAL1", "NPAS2", "CLOCK", "NR1D1", "NR1D2", "DBP"),
     *("CIART", "TEF", "PER1", "PER3", "PER2", "CRY1"),
+)
+_GENE_TABLES = ("rhythm", "differential_rhythm", "differential_expression", "dodr", "lomb_scargle")
+_SHOWN_COLUMNS = re.compile(
+    "gene|contrast|status|change|q|peak_shift|log2_fold_change"
+    "|(p|significant|amplitude|peak_time)(_(?!ci_(low|high)).*)?",
+    re.DOTALL,
 )
 
 
@@ -121,7 +128,13 @@ class Analysis:
         if "differential_rhythm" not in self.tables:
             return []
         rhythms, levels = (
-            dict(list(self.tables[f"differential_{kind}"].groupby("contrast", sort=False)))
+            dict(
+                list(
+                    self.tables[f"differential_{kind}"].groupby(
+                        "contrast", sort=False, observed=True
+                    )
+                )
+            )
             for kind in ("rhythm", "expression")
         )
         return [
@@ -131,7 +144,8 @@ class Analysis:
 
     @cached_property
     def clock_rows(self) -> pd.Series:
-        return clock_gene_rows(self.study, CORE_CLOCK)
+        rows = self.quality.record["clock_rows"]
+        return pd.Series({name: rows[name] for name in CORE_CLOCK if name in rows}, dtype=int)
 
     @property
     def notes(self) -> list[str]:
@@ -144,12 +158,28 @@ def load_analysis(name: str, files: Mapping[str, Any], results: Iterable[str]) -
     """Read `files` (`study`, `run`, `quality`, and any `fit`) and the dataset's result files."""
     paths = {Path(path).stem: Path(path) for path in results}
     ordering = paths.get("ordering")
+    fit = load_fit(files["fit"]).record if files.get("fit") else {}
     return Analysis(
         name,
         load_study(files["study"], counts=False),
         json.loads(Path(files["run"]).read_bytes()),
         load_quality(files["quality"]),
-        {stem: read_result(path) for stem, path in paths.items() if path.suffix == ".tsv"},
-        load_fit(files["fit"]).record if files.get("fit") else {},
+        {stem: _read(path) for stem, path in paths.items() if path.suffix == ".tsv"},
+        fit,
         json.loads(ordering.read_bytes()) if ordering else None,
+    )
+
+
+def _read(path: Path) -> pd.DataFrame:
+    """Of a table with a row for every gene, read just what is shown: a third of the memory."""
+    if path.stem not in _GENE_TABLES:
+        return read_result(path)
+    kinds = {"gene": str} | dict.fromkeys(("contrast", "status", "change"), "category")
+    return pd.read_csv(
+        path,
+        sep="\t",
+        usecols=_SHOWN_COLUMNS.fullmatch,
+        dtype=kinds,
+        keep_default_na=False,
+        na_values=[""],
     )

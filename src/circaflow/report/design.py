@@ -9,14 +9,9 @@ import numpy as np
 import pandas as pd
 
 from circaflow.notes import collected_notes
-from circaflow.ordering.genes import best_rows, main_names
-from circaflow.ordering.prior import atlas_prior
-from circaflow.quality import SampleQuality, check_samples
 from circaflow.rhythm.conditions import Conditions, read_conditions
-from circaflow.rhythm.settings import ModelSettings, as_list
+from circaflow.rhythm.settings import ModelSettings
 from circaflow.stats import circular
-from circaflow.study import Study
-from circaflow.study.variables import centred_columns, read_variable
 
 _MOST_CYCLES_SHOWN = 4
 
@@ -111,40 +106,3 @@ def read_design(
 def analysed(frame: pd.DataFrame, design: Design) -> pd.DataFrame:
     """The columns of the design's samples, with no copy where those are all."""
     return frame if frame.columns.equals(design.samples.index) else frame[design.samples.index]
-
-
-def clock_gene_rows(study: Study, wanted: Any) -> pd.Series:
-    """The matrix's rows of the `wanted` human symbols, whatever the study calls those genes."""
-    names = main_names(study.expression.index, study.genes["symbol"])
-    return best_rows(study.expression, names, wanted)
-
-
-def check_study(study: Study, config: Mapping[str, Any]) -> SampleQuality:
-    """Run the sample checks with the study's own design, and add its sequencing depth."""
-    design = read_design(study.samples, config)
-    samples, settings = design.samples, design.settings
-    kinds = as_list(settings.continuous), as_list(settings.categorical)
-    covariates = [
-        centred_columns(read_variable(samples, name, "covariates", *kinds))
-        for name in (*as_list(settings.covariates), *as_list(settings.rhythm_covariates))
-    ]
-    covariates += [design.conditions.columns[:, 1:]] * design.is_continuous
-    subject = None
-    if settings.subject:
-        subject = read_variable(samples, settings.subject, "subject", (), [settings.subject])
-    has_clock = design.has_time and design.period == 24
-    quality = check_samples(
-        analysed(study.expression, design),
-        design.time,
-        design.groups if len(design.labels) > 1 and not design.is_continuous else None,
-        np.hstack(covariates) if covariates else None,
-        subject,
-        design.period,
-        list(clock_gene_rows(study, atlas_prior().index)) if has_clock else [],
-    )
-    table = quality.table.copy()
-    if study.counts is not None:
-        table["library_size"] = study.counts.sum().round()
-    if rates := study.record["source"].get("mapping_rates"):
-        table["mapping_rate"] = pd.Series(rates)
-    return replace(quality, table=table)

@@ -52,7 +52,7 @@ def summarise_changes(number: int, comparison: Comparison) -> ChangeSummary:
         comparison.label,
         int(rhythm["p"].count()),
         int(rhythm["significant"].sum()),
-        [(*CHANGES[word], int(count)) for word, count in counts.items()],
+        [(*CHANGES[word], int(count)) for word, count in counts.items() if count],
         len(folds),
         int((folds > 0).sum()),
         int((folds < 0).sum()),

@@ -32,7 +32,7 @@ _LIMITS = {
 
 @dataclass(frozen=True)
 class Report:
-    html: str
+    html: bytes
     figures: dict[str, bytes]
     """Each figure as SVG, by name."""
 
@@ -41,7 +41,7 @@ class Report:
             with atomic_path(Path(figure_folder) / f"{name}.svg") as partial:
                 partial.write_bytes(drawing)
         with atomic_path(page) as partial:
-            partial.write_text(self.html, "utf-8")
+            partial.write_bytes(self.html)
 
 
 def build_report(analysis: Analysis) -> Report:
@@ -54,29 +54,26 @@ def build_report(analysis: Analysis) -> Report:
             if figure is not None
         }
     data = browser_data(analysis, curves)
-    html = (
-        _environment()
-        .get_template("report.html")
-        .render(
-            analysis=analysis,
-            design=analysis.design,
-            settings=analysis.settings,
-            ordering=analysis.ordering,
-            tables=analysis.tables,
-            curves=curves,
-            rhythms=summarise_rhythms(analysis),
-            changes=[summarise_changes(*each) for each in enumerate(analysis.comparisons, 1)],
-            limits=_LIMITS,
-            citations=Citations(),
-            run_json=json.dumps(analysis.run, indent=2, ensure_ascii=False),
-            sampling=quality_figures.sampling_table(analysis),
-            figures={name: b64encode(drawing).decode() for name, drawing in figures.items()},
-            data=data,
-            # With no `<`, no name can close the script element or open a comment in it.
-            data_json=Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")),
-        )
+    template = _environment().get_template("report.html")
+    pieces = template.generate(
+        analysis=analysis,
+        design=analysis.design,
+        settings=analysis.settings,
+        ordering=analysis.ordering,
+        tables=analysis.tables,
+        curves=curves,
+        rhythms=summarise_rhythms(analysis),
+        changes=[summarise_changes(*each) for each in enumerate(analysis.comparisons, 1)],
+        sampling=quality_figures.sampling_table(analysis),
+        figures={name: b64encode(drawing).decode() for name, drawing in figures.items()},
+        limits=_LIMITS,
+        citations=Citations(),
+        run_json=json.dumps(analysis.run, indent=2, ensure_ascii=False),
+        data=data,
+        # With no `<`, no name can close the script element or open a comment in it.
+        data_json=Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")),
     )
-    return Report(html, figures)
+    return Report(b"".join(piece.encode() for piece in pieces), figures)
 
 
 def _figures(analysis: Analysis, curves: GeneCurves) -> Iterator[tuple[str, Figure | None]]:
@@ -99,6 +96,7 @@ def _environment() -> Environment:
         autoescape=True,
         undefined=StrictUndefined,
         lstrip_blocks=True,
+        optimized=False,  # each template runs once, so compiling is what takes the time
     )
     environment.filters |= {"whole": "{:,.0f}".format, "percent": _percent, "brief": _brief}
     environment.filters |= {
