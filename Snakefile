@@ -18,6 +18,7 @@ include: "workflow/rules/compare.smk"
 include: "workflow/rules/enrich.smk"
 include: "workflow/rules/evaluate.smk"
 include: "workflow/rules/report.smk"
+include: "workflow/rules/figures.smk"
 
 
 rule all:

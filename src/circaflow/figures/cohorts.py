@@ -1,0 +1,173 @@
+"""Untimed cohorts on their inferred phases (Anafi et al. 2017, Figs. 2 to 4, S4 and S5)."""
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import SubFigure
+
+from circaflow import plots
+from circaflow.figures.panels import INTERNAL_TIME, gene_panels, hours_against_hours, remark
+from circaflow.figures.results import NothingToDrawError, Results
+from circaflow.ordering import accuracy
+from circaflow.ordering.agreement import FEWEST_TIMES
+from circaflow.plots.theme import BLUE, COLOURS, FAINT, GREY, RED, shortened
+from circaflow.workflow.gene_sets import cycles_in
+
+_CLOCK = ("BMAL1", "CLOCK", "NR1D1", "DBP", "PER2", "CRY1", "PER3", "NR1D2", "NPAS2", "PER1", "TEF")
+_PAPER_LUNG_GENES = ("CLOCK", "CRY1", "CRY2", "ADAM9", "EFNB2", "ACE")
+_PANELS = 6
+_SETS_SHOWN = 15
+_SET_Q = 0.1
+
+
+def peaks_at_two_sites(canvas: SubFigure, sites: list[Results]) -> pd.DataFrame:
+    for site in sites:
+        site.require_ordered()
+    table = sites[0].genes("peak_agreement")
+    if len(table) < FEWEST_TIMES:
+        raise NothingToDrawError(f"Only {len(table)} genes cycle in both cohorts.")
+    ax, x, y = canvas.subplots(), table["aligned_peak_time"], table["peak_time"]
+    hours_against_hours(ax, x, y)
+    ax.set(xlabel=f"{sites[1].label},\naligned peak (h)")
+    ax.set(ylabel=f"{sites[0].label},\npeak (h, internal time)")
+    named = table.index if len(table) <= 20 else table.index[table["symbol"].isin(_CLOCK)]
+    plots.label_points(ax, x[named], y[named], table["symbol"][named])
+    figures = accuracy(x, y)
+    remark(
+        ax,
+        f"{len(table):,} genes cycle in both\ncircular correlation "
+        f"{figures['circular_correlation']:.2f}, median gap {figures['median_error']:.2f} h",
+    )
+    return table
+
+
+def genes_at_two_sites(canvas: SubFigure, sites: list[Results]) -> pd.DataFrame:
+    """The paper's genes where they cycle in both cohorts, and then the strongest others."""
+    for site in sites:
+        site.require_ordered()
+    rhythms = [site.genes("rhythm").dropna(subset="p") for site in sites]
+    weaker = pd.concat([table["p"] for table in rhythms], axis=1, join="inner").max(axis=1)
+    in_both = (
+        rhythms[0]
+        .index[rhythms[0]["significant"]]
+        .intersection(rhythms[1].index[rhythms[1]["significant"]])
+    )
+    preferred = [gene for gene in sites[0].find(_PAPER_LUNG_GENES) if gene in in_both]
+    genes = list(dict.fromkeys([*preferred, *weaker.nsmallest(_PANELS).index]))[:_PANELS]
+    table = pd.concat(
+        [site.values(genes, phase=site.phases["phase"], group=site.name) for site in sites],
+        ignore_index=True,
+    )
+    table["expression"] -= table.groupby(["gene", "group"])["expression"].transform("mean")
+    colours = {sites[0].name: BLUE, sites[1].name: COLOURS[2]}
+    gene_panels(
+        canvas, table, "phase", INTERNAL_TIME, colours, y_label="Expression (log₂, centred)"
+    )
+    return table
+
+
+def _normal_tissue(canvas: SubFigure, results: Results, genes: list[str]) -> pd.DataFrame:
+    groups = results.groups
+    reference = groups.cat.categories[0]
+    table = results.values(genes, phase=results.phases["phase"], group=groups)
+    table = table[table["group"] == reference]
+    gene_panels(canvas, table, "phase", INTERNAL_TIME, y_label=f"Expression (log₂), {reference}")
+    return table
+
+
+def clock_genes(canvas: SubFigure, results: Results) -> pd.DataFrame:
+    results.require_ordered()
+    return _normal_tissue(canvas, results, list(results.find(_CLOCK))[:_PANELS])
+
+
+def _cyclers(results: Results) -> pd.DataFrame:
+    """The genes that cycle in the reference, with their amplitude in it and in the next group."""
+    results.require_ordered()
+    rhythm, (reference, other, *_) = results.genes("rhythm"), results.conditions.points
+    table = rhythm[["symbol"]].assign(
+        reference_amplitude=rhythm[f"amplitude_{reference}"],
+        other_amplitude=rhythm[f"amplitude_{other}"],
+    )
+    keep = cycles_in(rhythm, reference)
+    if "differential_rhythm" in results.files:
+        changes = results.genes("differential_rhythm")
+        table = table.assign(p=changes["p"], q=changes["q"], lost=changes["change"] == "loss")
+        keep |= table["lost"]
+    if not keep.any():
+        raise NothingToDrawError(f"No gene cycles in the group {reference!r}.")
+    return table[keep]
+
+
+def amplitudes(canvas: SubFigure, results: Results) -> pd.DataFrame:
+    table, (reference, other, *_) = _cyclers(results), results.conditions.points
+    ax, x, y = canvas.subplots(), table["reference_amplitude"], table["other_amplitude"]
+    colours = {"not shown to be lost": GREY, "lost": RED}
+    plots.scatter(ax, x, y, np.where(table["lost"], *reversed(colours)), colours)
+    reach = 0, 1.15 * max(x.max(), y.max())
+    for slope, name in [(1, "equal"), (0.5, "halved")]:
+        ax.axline((0, 0), slope=slope, color=FAINT, lw=0.8, zorder=0)
+        ax.text(reach[1], 0.93 * slope * reach[1], name, size=6, color=GREY, ha="right", va="top")
+    ax.set(xlim=reach, xlabel=f"Amplitude (log₂), {reference}")
+    ax.set(ylim=reach, ylabel=f"Amplitude (log₂), {other}")
+    named = table[table["lost"]].nsmallest(8, "p").index
+    plots.label_points(ax, x[named], y[named], table["symbol"][named])
+    plots.legend(ax, colours, loc="upper left")
+    remark(
+        ax, f"{table['lost'].sum():,} of {len(table):,} rhythms lost ({table['lost'].mean():.0%})"
+    )
+    return table
+
+
+def lost_genes(canvas: SubFigure, results: Results) -> pd.DataFrame:
+    genes = _cyclers(results).query("lost").nsmallest(3, "p")
+    if genes.empty:
+        raise NothingToDrawError(f"No rhythm was shown to be lost in {results.label}.")
+    table = results.values(genes.index, phase=results.phases["phase"], group=results.groups)
+    colours = plots.colours_of(results.conditions.points)
+    titles = genes["q"].map("q = {:.2g}".format).to_dict()
+    gene_panels(canvas, table, "phase", INTERNAL_TIME, colours, titles=titles)
+    return table
+
+
+def output_gene(canvas: SubFigure, results: Results) -> pd.DataFrame:
+    """SLC2A2 as in the paper, or else the largest rhythm of a gene outside the clock."""
+    cyclers = _cyclers(results).drop(results.find(_CLOCK), errors="ignore")
+    genes = [*results.find(["SLC2A2"]), *cyclers.nlargest(1, "reference_amplitude").index][:1]
+    table = _normal_tissue(canvas, results, genes)
+    if results.find(["SLC2A2"]).empty:
+        canvas.axes[0].set_title(f"{table['symbol'].iloc[0]} (the paper's SLC2A2 is not measured)")
+    return table
+
+
+def phase_sets(canvas: SubFigure, results: Results) -> pd.DataFrame:
+    results.require_ordered()
+    table = results.table("phase_sets")
+    if table.empty:
+        raise NothingToDrawError(
+            f"No gene set holds enough of the cycling genes of {results.label}."
+        )
+    table = table[table["condition"].isin(table["condition"].iloc[:1])]
+    shown, ax = table.nsmallest(_SETS_SHOWN, "p").sort_values("peak_time"), canvas.subplots()
+    places, colours = np.arange(len(shown)), {f"q ≤ {_SET_Q}": BLUE, f"q > {_SET_Q}": GREY}
+    spread = np.sqrt(-2 * np.log(shown["concentration"].clip(1e-3, 1))) * 12 / np.pi
+    for day in (-24, 0, 24):
+        centre = shown["peak_time"] + day
+        ax.hlines(places, centre - spread, centre + spread, color=FAINT, lw=2)
+    plots.scatter(ax, shown["peak_time"], places, np.where(shown["q"] <= _SET_Q, *colours), colours)
+    names = shown["set"].str.replace(r"^(REACTOME|HALLMARK|GOBP)_", "", regex=True)
+    names = names.str.replace("_", " ").map(lambda name: shortened(name, 52))
+    ax.set_yticks(places, names + " (" + shown["genes"].astype(str) + ")", size=6)
+    ax.set(xlim=(0, 24), xticks=range(0, 25, 6), ylim=(len(shown) - 0.4, -0.6))
+    ax.set_xlabel("Mean peak ± circular SD (h, internal time)")
+    plots.legend(ax, colours, loc="upper left", bbox_to_anchor=(1, 1))
+    remark(ax, f"The {len(shown)} best of {len(table):,} sets (cycling genes in brackets)")
+    return table
+
+
+def phase_distribution(canvas: SubFigure, results: Results) -> pd.DataFrame:
+    results.require_ordered()
+    ax, phase = canvas.add_subplot(projection="polar"), results.phases["phase"]
+    counts = plots.rose(ax, phase, bins=12)
+    starts = np.arange(0, 24, 0.25)
+    busiest = ((phase.to_numpy() - starts[:, None]) % 24 < 12).mean(axis=1).max()
+    ax.set_xlabel(f"Samples by internal time\n{busiest:.0%} in the busiest 12 h", size=7)
+    return pd.DataFrame({"from": range(0, 24, 2), "to": range(2, 25, 2), "samples": counts})
