@@ -12,11 +12,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circaflow.errors import InputError
+from circaflow.errors import InputError, suggestion
 from circaflow.notes import collected_notes, note
 from circaflow.ordering import Ordering, atlas_prior, lost_rhythms, modified_cosinor
 from circaflow.ordering.confounders import FEWEST_GENES, hidden_factors, inflation
-from circaflow.ordering.covariates import encode, learn_coding
+from circaflow.ordering.covariates import encode, has_few_groups, learn_coding
 from circaflow.ordering.folds import held_out_phases
 from circaflow.ordering.genes import Symbols, main_names
 from circaflow.ordering.model import log2_frame
@@ -24,7 +24,7 @@ from circaflow.rhythm.calls import RhythmResults, call_genes
 from circaflow.rhythm.conditions import read_conditions
 from circaflow.rhythm.fitting import RhythmFit, fit_rhythms
 from circaflow.rhythm.model import build_model
-from circaflow.rhythm.settings import ModelSettings, as_list
+from circaflow.rhythm.settings import MODEL_SETTINGS, ModelSettings, as_list
 from circaflow.stats.linear_model import indicators
 from circaflow.stats.multiple_testing import benjamini_hochberg
 from circaflow.study.frames import sample_frame
@@ -57,6 +57,9 @@ def inferred_rhythms(
         covariates are the default `covariates`.
     """
     ordering.require_ordered()
+    if unknown := set(settings) - set(MODEL_SETTINGS):
+        name = min(unknown)
+        raise InputError(f"There is no setting {name!r}. {suggestion(name, MODEL_SETTINGS)}")
     frame = log2_frame(expression)
     samples = sample_frame(samples, expression, frame.columns)
     roles = [*as_list(settings.get("condition")), settings.get("subject")]
@@ -68,7 +71,7 @@ def inferred_rhythms(
     return call_inferred(fit_protected(frame, samples, phase, model, symbols, prior), cutoffs)
 
 
-def ordering_covariates(samples: pd.DataFrame, settings: ModelSettings) -> dict[str, list[str]]:
+def ordering_covariates(samples: pd.DataFrame, settings: ModelSettings) -> dict[str, Any]:
     """The arguments that make `order` allow for everything that shifts a gene's level."""
     names = [
         name
@@ -79,7 +82,7 @@ def ordering_covariates(samples: pd.DataFrame, settings: ModelSettings) -> dict[
     if settings.subject:
         categorical.append(settings.subject)
         subjects = read_variable(samples, settings.subject, "subject", (), categorical)
-        names += [settings.subject] * (2 * subjects.nunique() <= len(subjects))
+        names += [settings.subject] * has_few_groups(subjects)
     return {
         "covariates": list(dict.fromkeys(names)),
         "continuous": as_list(settings.continuous),
@@ -147,7 +150,7 @@ def fit_protected(
     if len(others) < FEWEST_GENES:
         message = "The matrix has too few genes to find shared factors, which can pass for rhythms."
         note(message)
-        record["notes"] = [*record["notes"], message]
+        record["notes"] = [*fits[0].record["notes"], message]
     return RhythmFit(rhythm, contrasts, record)
 
 
@@ -155,7 +158,7 @@ def _factors(values: np.ndarray, timed: pd.DataFrame, settings: ModelSettings) -
     with collected_notes(silent=True):
         model = build_model(timed, settings)
     known = [model.conditions.columns, *model.covariates.values()]
-    if model.subjects is not None and 2 * (model.subjects.max() + 1) <= len(timed):
+    if model.subjects is not None and has_few_groups(pd.Series(model.subjects)):
         known.append(indicators(model.subjects))
     return hidden_factors(values, np.hstack(known), model.design)
 

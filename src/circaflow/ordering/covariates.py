@@ -13,6 +13,8 @@ from circaflow.ordering.circle import Array
 from circaflow.stats.linear_model import column_space
 from circaflow.study.variables import is_continuous, read_variable
 
+MOST_GROUPS = 500
+
 # A measure has a `mean` and `sd`. Groups have `shares`, the fraction of samples at each level.
 Coding = dict[str, dict[str, Any]]
 
@@ -34,6 +36,11 @@ class Design:
         return values - basis @ (basis.T @ values)
 
 
+def has_few_groups(groups: pd.Series) -> bool:
+    """Whether the groups' effects can be told from the samples' phases, and quickly."""
+    return groups.nunique() <= min(len(groups) / 2, MOST_GROUPS)
+
+
 def learn_coding(
     samples: pd.DataFrame,
     names: Iterable[str],
@@ -47,10 +54,10 @@ def learn_coding(
             coding[name] = {"mean": float(variable.mean()), "sd": float(variable.std() or 1)}
             continue
         shares = variable.value_counts(normalize=True).sort_index()
-        if 2 * len(shares) > len(variable):
+        if not has_few_groups(variable):
             raise InputError(
-                f"The covariate {name!r} has {len(shares)} groups among {len(variable)} samples, "
-                "so its effect cannot be told from the samples' phases. Leave it out."
+                f"The covariate {name!r} has {len(shares)} groups among {len(variable)} samples. "
+                f"An ordering allows one for every two samples, up to {MOST_GROUPS}. Leave it out."
             )
         coding[name] = {"shares": shares.to_dict()}
     return coding
