@@ -13,3 +13,4 @@ studies:
     samples: resources/demo/samples.tsv
     condition: condition
     reference: wild-type
+    dark_phase: [12, 24]

@@ -29,5 +29,8 @@ studies:
     # Analyse each value of a column by itself.
     # split_by: tissue
 
+    # The hours of lights off and lights on, to shade the night in the report.
+    # dark_phase: [12, 24]
+
     # False discovery rates. Changing one refits nothing.
     # cutoffs: {rhythm: 0.1, differential_rhythm: 0.1, differential_expression: 0.1}

@@ -135,6 +135,7 @@ def test_only_what_changed_runs_again(run_workflow, folder):
 @pytest.mark.parametrize(
     ("config", "message"),
     [
+        ("studies:\n  a: {}\n  a: {}\n", "config.yaml, line 3: 'a' is set twice"),
         ({"studys": {"a": STUDY}}, "unknown key 'studys'. Did you mean 'studies'"),
         ({"studies": {"a": STUDY | {"samples": "sheet.tsv"}}}, "sheet.tsv: there is no such file"),
         (

@@ -39,7 +39,7 @@ def source_sheet(study):
 with plain_errors():
     project = Project(config, ROOT, source_sheet)
     if not workflow.remote_exec:
-        project.check()
+        project.check(workflow.configfiles)
 
 
 wildcard_constraints:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError, listing
+from circaflow.notes import note
 from circaflow.rhythm.settings import ModelSettings, as_list
 from circaflow.stats.linear_model import indicators
 from circaflow.study.names import find_level
@@ -50,6 +51,14 @@ def read_conditions(samples: pd.DataFrame, settings: ModelSettings) -> Condition
     if not names:
         if references or settings.contrasts:
             raise InputError("`reference` and `contrasts` need a `condition`: name its column.")
+        is_modelled = "condition" in as_list(settings.covariates) + as_list(
+            settings.rhythm_covariates
+        )
+        if "condition" in samples and samples["condition"].nunique() > 1 and not is_modelled:
+            note(
+                f"The groups {listing(samples['condition'].unique())} are analysed as one. "
+                "To compare them, set `condition: condition`."
+            )
         return Conditions(
             np.ones((len(samples), 1)), {"": np.ones(1)}, [], np.zeros(len(samples), int)
         )

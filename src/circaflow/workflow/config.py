@@ -28,6 +28,23 @@ def read_yaml(path: Path) -> Settings:
     return yaml.load(path.read_text("utf-8"), Loader=yaml.CSafeLoader)
 
 
+def refuse_repeated_keys(path: Path) -> None:
+    """YAML keeps the last of two equal keys, which would silently drop a study or a setting."""
+    nodes = [yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader)]
+    for node in nodes:
+        if isinstance(node, yaml.MappingNode):
+            seen = set()
+            for key, value in node.value:
+                if str(key.value) in seen:
+                    raise InputError(
+                        f"{path}, line {key.start_mark.line + 1}: {key.value!r} is set twice. "
+                        "Keep one, or check the indentation."
+                    )
+                seen.add(str(key.value))
+                if value not in nodes:
+                    nodes.append(value)
+
+
 def load_schema(folder: Path) -> Settings:
     """Merge the schemas of all stages. Each adds top-level keys and keys of `$defs/study`."""
     schema: Settings = {}

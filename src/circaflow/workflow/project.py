@@ -1,7 +1,7 @@
 """The plan of a run: each study's settings, datasets and analyses."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +14,18 @@ from circaflow.rhythm.model import build_model
 from circaflow.rhythm.settings import ModelSettings
 from circaflow.simulation.demo import demo_samples
 from circaflow.tables.layout import explained
-from circaflow.workflow.config import Settings, checked_config, load_schema, read_yaml
+from circaflow.workflow.config import (
+    Settings,
+    checked_config,
+    load_schema,
+    read_yaml,
+    refuse_repeated_keys,
+)
 from circaflow.workflow.sheets import located, split_sheet, study_sheet
 
 DEMO_SHEET = "resources/demo/samples.tsv"  # a rule writes it, so it may not be there yet
 SOURCES = ("expression", "accession", "reads", "salmon", "arrays")
-_WORK = ("studies", "simulation")
+_WORK = ("studies", "simulation", "figures")
 _NEED_CONDITION = ("differential", "dodr", "permutation")
 
 
@@ -103,8 +109,12 @@ class Project:
         sheet = self.datasets(dataset.partition("/")[0])[dataset]
         return bool(sheet["time"].notna().mean() > 0.5)
 
-    def check(self) -> None:
+    def check(self, config_files: Iterable[Path] = ()) -> None:
         """Find, before any job starts, what is wrong with the config and the local sheets."""
+        for path in config_files:
+            refuse_repeated_keys(Path(path))
+        if not self.studies and not any(key in self.config for key in _WORK[1:]):
+            raise InputError("The config has no study. Indent one, by name, under `studies:`.")
         for name, settings in self.studies.items():
             with located(f"study {name!r}"):
                 _check_source(settings)

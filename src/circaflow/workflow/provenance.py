@@ -7,7 +7,7 @@ from typing import Any
 
 import circaflow
 
-_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "pyarrow", "numba", "pytximport")
+_LIBRARIES = ("snakemake", "numpy", "scipy", "pandas", "pyarrow", "pytximport")
 
 
 def run_record(settings: Mapping[str, Any], study_record: Mapping[str, Any]) -> dict[str, Any]:
