@@ -13,7 +13,7 @@ from circaflow.simulation import simulate_study
 from circaflow.tables import write_table
 
 LIVER = SHARED / "data" / "mouse_liver_gse34018"
-R_GENES = 300  # R takes one gene at a time, so its time for simulated genes is scaled up from these
+R_GENES = 200  # R takes one gene at a time, so its time is scaled up from these
 
 
 def read(path):
@@ -43,7 +43,7 @@ def library_timings():
     }
     cases = [(name, study.expression, study.samples, R_GENES) for name, study in simulated.items()]
     if LIVER.is_dir():
-        cases.insert(0, ("GSE34018, 6,397 x 24", *rhythmic_liver()[:2], 6397))
+        cases.insert(0, ("GSE34018, 6,397 x 24", *rhythmic_liver()[:2], 5 * R_GENES))
     with TemporaryDirectory() as folder:
         for number, (_, values, samples, share) in enumerate(cases):
             write_table(values.iloc[:share], Path(folder) / f"{number}.tsv")

@@ -12,7 +12,7 @@ simulation:
   presets: [published, calibrated]
 
   # These three apply to the power table too.
-  waveform: sine  # or sawtooth, spike, square
+  waveform: sine  # or sawtooth, ramp, spike, square
   outliers: 0  # the share of values with five times the noise
   # library_size: 2.0e+7  # draw read counts in place of log2 values
 

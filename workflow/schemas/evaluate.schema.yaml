@@ -16,7 +16,7 @@ properties:
           enum: [calibrated, published]
         default: [published, calibrated]
       waveform:
-        enum: [sine, sawtooth, spike, square]
+        enum: [sine, sawtooth, ramp, spike, square]
         default: sine
       outliers: {type: number, minimum: 0, maximum: 0.5, default: 0}
       library_size: {type: number, minimum: 100000, maximum: 10000000000}
