@@ -4,21 +4,20 @@ Each step runs in a process of its own, so that imports count and the peak memor
 """
 
 import json
-import os
 import shutil
-import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from benchmarks.timing import ONE_THREAD, ROOT
+from benchmarks.timing import ONE_THREAD, ROOT, Timing, print_timings, time_command
 
 # Genes, samples, conditions and the share of missing values.
-SIZES = [(20_000, 48, 2, 0), (20_000, 48, 2, 0.05), (20_000, 48, 8, 0)]
-LARGE_SIZES = [(200_000, 48, 2, 0), (60_000, 2_004, 2, 0)]
+SIZES = [(20_000, 48, 2, 0), (20_000, 48, 2, 0.05), (20_000, 48, 8, 0), (200_000, 48, 2, 0)]
+LARGE_SIZES = [(60_000, 2_004, 2, 0)]
 TABLES = ("rhythm", "differential_rhythm", "differential_expression")
 
 
@@ -67,22 +66,18 @@ def write(folder):
     build_report(analysis).write(folder / "report.html", folder / "figures")
 
 
-def run_step(step, folder, *arguments):
-    """Return the step's CPU seconds and peak memory in MB."""
+def time_step(task, step, folder, *arguments):
     code = f"from benchmarks.report import *; {step.__name__}(Path({str(folder)!r}), *{arguments})"
-    process = subprocess.Popen([sys.executable, "-c", code], cwd=ROOT, env=os.environ | ONE_THREAD)
-    _, process.returncode, usage = os.wait4(process.pid, 0)
-    if process.returncode:
-        raise RuntimeError(f"the step {step.__name__} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6
+    one_thread = [f"{name}={value}" for name, value in ONE_THREAD.items()]
+    return time_command(task, ["env", *one_thread, sys.executable, "-c", code])
 
 
 def browse(path):
-    """The best of three: seconds until the page is drawn, and ms to search and to show a gene."""
+    """The best of three: seconds to draw the page, to search, and to show a gene."""
     from playwright.sync_api import sync_playwright
 
     timed = "() => {{ const t = performance.now(); {}; document.body.offsetHeight; "
-    timed += "return performance.now() - t }}"
+    timed += "return (performance.now() - t) / 1000 }}"
     search = "search.value = 'gene012'; search.dispatchEvent(new Event('input'))"
     click = "document.querySelector('#gene-table tbody tr:last-child').click()"
     runs = []
@@ -95,21 +90,28 @@ def browse(path):
             opened = time.perf_counter() - start
             runs.append([opened, *(page.evaluate(timed.format(act)) for act in (search, click))])
             page.close()
-    return pd.DataFrame(runs, columns=["open_s", "search_ms", "gene_ms"]).min().to_dict()
+    return pd.DataFrame(runs, columns=["open it", "first search", "show a gene"]).min().to_dict()
 
 
-def measure(genes, samples, conditions, missing):
-    row = {"study": f"{genes:,} x {samples:,}, {conditions} conditions, {missing:.0%} missing"}
+def time_report(genes, samples, conditions, missing):
+    study = f"{genes:,} x {samples:,}, {conditions} conditions" + ", 5% missing" * bool(missing)
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        run_step(analyse, folder, genes, samples, conditions, missing)
-        row["check_s"], row["check_mb"] = run_step(check, folder)
-        row["write_s"], row["write_mb"] = run_step(write, folder)
-        row["allowed_mb"] = 4 * 8 * genes * samples / 1e6 + 500
-        row["file_mb"] = (folder / "report.html").stat().st_size / 1e6
-        return row | (browse(folder / "report.html") if shutil.which("chromium") else {})
+        time_step("", analyse, folder, genes, samples, conditions, missing)
+        checked = time_step(f"Sample checks, {study}", check, folder)
+        written = time_step("", write, folder)
+        size = (folder / "report.html").stat().st_size / 1e6
+        browsed = browse(folder / "report.html") if shutil.which("chromium") else {}
+    return [
+        checked,
+        replace(written, task=f"Its report, of {size:.1f} MB"),
+        *(Timing(f"In Chromium: {task}", seconds) for task, seconds in browsed.items()),
+    ]
+
+
+def measure(sizes=SIZES):
+    return [timing for size in sizes for timing in time_report(*size)]
 
 
 if __name__ == "__main__":
-    sizes = LARGE_SIZES if "large" in sys.argv else SIZES
-    print(pd.DataFrame([measure(*size) for size in sizes]).round(1).to_string(index=False))
+    print_timings(measure(LARGE_SIZES if "large" in sys.argv else SIZES))

@@ -6,8 +6,14 @@ from circaflow.quality.linear import filled, steadied
 
 FEWEST_SAMPLES = 6
 FEWEST_GENES = 10
-OUTLIER_DISTANCE = 2.0
+_LEAST_CUTOFF = 2.0
 _ROUNDS = 5
+
+
+def outlier_cutoff(distance: np.ndarray) -> float:
+    """Twice the typical distance, or Tukey's outer fence on the log scale if that is further."""
+    low, high = np.nanquantile(distance, [0.25, 0.75])
+    return float(max(_LEAST_CUTOFF, high * (high / low) ** 3))
 
 
 def find_outliers(
@@ -15,8 +21,7 @@ def find_outliers(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return each sample's distance from the model, where 1 is typical, and which are outliers.
 
-    An outlier is twice as far as is typical of its group, and past Tukey's outer fence on the
-    log scale. The worst are set aside in turn, since one drags its replicates' fit along.
+    The worst are set aside in turn, since an outlier drags its replicates' fit along.
     """
     count = values.shape[1]
     is_outlier = np.zeros(count, bool)
@@ -25,8 +30,7 @@ def find_outliers(
     seen, complete = ~np.isnan(values), filled(values, design)
     for _ in range(_ROUNDS):
         distance = _distances(complete, seen, design, ~is_outlier, groups)
-        low, high = np.nanquantile(distance, [0.25, 0.75])
-        is_far = distance > max(OUTLIER_DISTANCE, high * (high / low) ** 3)
+        is_far = distance > outlier_cutoff(distance)
         new = np.flatnonzero(is_far & ~is_outlier)
         if not len(new):
             break

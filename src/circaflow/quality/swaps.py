@@ -62,7 +62,10 @@ def read_clock(
             break
     if np.quantile(np.abs(error), 2 / 3) > period / 6:  # half of what guessing would give
         return None
-    is_clear = evidence > _threshold(count) * max(robust_sd(evidence), 1)
+    threshold, strength = _threshold(count), evidence / max(robust_sd(evidence), 1)
+    # Evidence levels off toward the far side of the clock, where an error in hours does not.
+    is_remote = (np.abs(error) > threshold * robust_sd(error)) & (strength > threshold * 2 / np.pi)
+    is_clear = (strength > threshold) | is_remote
     return ClockReading(told, error, is_far & is_clear)
 
 

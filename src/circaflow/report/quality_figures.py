@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from circaflow import plots
 from circaflow.plots.theme import CYCLIC, FAINT, GREY, INK, MOST_VECTOR_POINTS, RED, shortened
-from circaflow.quality.outliers import OUTLIER_DISTANCE
+from circaflow.quality.outliers import outlier_cutoff
 from circaflow.quality.swaps import SMALLEST_ERROR
 from circaflow.report.analysis import Analysis
 from circaflow.report.panels import Panels
@@ -29,7 +29,7 @@ def _mark_flagged(
     is_marked = table["status"] == status if status else table["status"] != "ok"
     rows = np.flatnonzero(is_marked & np.isfinite(x + y))
     if len(rows):
-        ax.plot(x[rows], y[rows], "o", ms=8, mfc="none", mec=INK, mew=0.7)
+        ax.plot(x[rows], y[rows], "o", ms=8, mfc="none", mec=INK, mew=0.7, zorder=4)
         rows = rows[np.argsort(-table["distance"].to_numpy()[rows])[:_MOST_LABELS]]
         plots.label_points(ax, x[rows], y[rows], table.index[rows])
 
@@ -60,8 +60,9 @@ def sample_overview(analysis: Analysis) -> Figure:
         if series.name == "mean_expression":
             ax.set_ylim(np.nanmin(values) - 0.5, np.nanmax(values) + 0.5)
         elif series.name == "distance":
-            ax.axhline(OUTLIER_DISTANCE, color=GREY, lw=0.7, ls="--")
-            ax.set_ylim(0, 1.15 * max(np.nanmax(values), OUTLIER_DISTANCE))
+            cutoff = outlier_cutoff(values)
+            ax.axhline(cutoff, color=GREY, lw=0.7, ls="--")
+            ax.set_ylim(0, 1.15 * max(np.nanmax(values), cutoff))
             _mark_flagged(ax, place, values, table, "outlier")
         else:
             ax.set_ylim(0, 1.1 * np.nanmax(values) or 1)
@@ -120,7 +121,7 @@ def sampling(analysis: Analysis) -> Figure | None:
         hours = circular.wrap(design.time[design.groups == group], period)
         plots.histogram(ax, hours, edges, colour=colour, filled=len(colours) < 2, counted="Samples")
     plots.hour_axis(ax.xaxis, period)
-    ax.set_xlabel(f"Time in the {period:g} h cycle (h)")
+    ax.set(xlabel=f"Time in the {period:g} h cycle (h)", ylim=(0, 1.25 * ax.get_ylim()[1]))
     return panels.figure
 
 

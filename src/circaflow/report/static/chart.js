@@ -88,8 +88,8 @@ function geneChart(gene, width, height, isSmall = false) {
   const crowding = Math.min(1, (60 / values.length) ** 0.25);
   const radius = (isSmall ? 2.3 : 3.8) * crowding;
   values.forEach((value, sample) => {
-    // A thumbnail of a large cohort shows an even share of its samples.
-    if (Number.isNaN(value) || (isSmall && sample % Math.ceil(values.length / 300))) return;
+    // A thumbnail shows about 300 samples. An irrational step skips no regular group of them.
+    if (Number.isNaN(value) || (isSmall && (sample * Math.SQRT2) % 1 > 300 / values.length)) return;
     const group = data.groups[sample];
     const look = { class: "point", fill: data.colours[group], "fill-opacity": 0.75 * crowding };
     const transform = `translate(${x(axis.time[sample])} ${y(value)}) scale(${radius})`;
