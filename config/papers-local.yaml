@@ -25,6 +25,7 @@ studies:
     genes: ../shared/data/annotation/mouse_genes.tsv.gz
     scale: counts
     condition: condition
+    reference: NC  # normal chow
     dark_phase: [12, 24]
     analyses: [rhythm, differential, dodr, permutation]
 
@@ -116,6 +117,7 @@ figures:
   phase_sets: muscle_untimed
   phase_distribution: [lung_cancer, cortex_odd, cortex_even]
   tumours: lung_cancer
+  output_gene: muscle_untimed
   accuracy: [cortex_cyclops, muscle, hourly_liver]
   descriptions:
     reverb_liver: Rev-erb knockout liver (GSE34018)

@@ -134,6 +134,7 @@ figures:
   phase_sets: lung_laval
   phase_distribution: [lung_laval, lung_groningen]
   tumours: liver_cancer
+  output_gene: liver_cancer
   accuracy: [cortex_cyclops, hourly_liver]
   descriptions:
     bmal1_liver: Bmal1 knockout liver

@@ -2,7 +2,7 @@
 
 import circaflow
 from circaflow.figures.catalogue import FIGURES, SIMULATED
-from circaflow.figures.plan import FigurePlan
+from circaflow.workflow.figure_plan import FigurePlan
 
 figure_plan = FigurePlan(project, lambda dataset: rhythm_results(dataset, "rhythm"))
 with plain_errors():

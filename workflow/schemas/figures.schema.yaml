@@ -16,6 +16,7 @@ properties:
       phase_sets: {$ref: "#/$defs/figure_studies"}
       phase_distribution: {$ref: "#/$defs/figure_studies"}
       tumours: {$ref: "#/$defs/figure_studies"}
+      output_gene: {$ref: "#/$defs/figure_studies"}
       accuracy: {$ref: "#/$defs/figure_studies"}
       descriptions:
         type: object

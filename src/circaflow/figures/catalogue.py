@@ -15,6 +15,7 @@ PAPER_DATA = {
     "phase_sets": "GSE23546",
     "phase_distribution": "GSE23546",
     "tumours": "GSE25097",
+    "output_gene": "GSE25097",
 }
 SIMULATED = ("simulation", "error_rates")
 _PAPERS = {"limorhyde": "LimoRhyde", "cyclops": "CYCLOPS"}
@@ -125,9 +126,10 @@ _ENTRIES = [
     Entry("cyclops_3b", "tumours", "cohorts.amplitudes", f"{_PHASES} rhythm differential_rhythm",
           "Rhythms lost in tumours", (3.8, 3.4), "across", _LEGEND),
     Entry("cyclops_3c", "tumours", "cohorts.lost_genes", f"{_PHASES} rhythm differential_rhythm",
-          "The strongest losses of rhythm", _ROW, "down", _LEGEND),
-    Entry("cyclops_4a", "tumours", "cohorts.output_gene", f"{_PHASES} rhythm",
-          "A high-amplitude gene", reconstruction=_LEGEND),
+          "The strongest losses of rhythm", _ROW, "down",
+          f"{_LEGEND} Curves are plain cosinor fits to the points."),
+    Entry("cyclops_4a", "output_gene", "cohorts.output_gene", f"{_PHASES} rhythm",
+          "A rhythmic output gene", reconstruction=_LEGEND),
     Entry("cyclops_s2", "tissues", "validation.tissues", "tissue_orderings",
           "Ordering each tissue, by choice of genes", (7.2, 8.4), "down",
           f"{_SUPPLEMENT} The lists of cycling genes are ours (cosinor, q < 0.05)."),

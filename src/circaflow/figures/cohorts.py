@@ -5,14 +5,25 @@ import pandas as pd
 from matplotlib.figure import SubFigure
 
 from circaflow import plots
-from circaflow.figures.panels import INTERNAL_TIME, gene_panels, hours_against_hours, remark
+from circaflow.figures.panels import (
+    EXPRESSION,
+    INTERNAL_TIME,
+    gene_panels,
+    hours_against_hours,
+    remark,
+)
 from circaflow.figures.results import NothingToDrawError, Results
 from circaflow.ordering import accuracy
 from circaflow.ordering.agreement import FEWEST_TIMES
+from circaflow.plots.callouts import call_out
 from circaflow.plots.theme import BLUE, COLOURS, FAINT, GREY, RED, shortened
+from circaflow.rhythm.fitting import suffixed
 from circaflow.workflow.gene_sets import cycles_in
 
-_CLOCK = ("BMAL1", "CLOCK", "NR1D1", "DBP", "PER2", "CRY1", "PER3", "NR1D2", "NPAS2", "PER1", "TEF")
+_CLOCK = (
+    *("BMAL1", "CLOCK", "NR1D1", "DBP", "PER2", "CRY1", "PER3", "NR1D2", "NPAS2", "PER1", "TEF"),
+    *("HLF", "CRY2", "CIART", "NFIL3", "RORC", "BHLHE40", "BHLHE41"),
+)
 _PAPER_LUNG_GENES = ("CLOCK", "CRY1", "CRY2", "ADAM9", "EFNB2", "ACE")
 _PANELS = 6
 _SETS_SHOWN = 15
@@ -30,7 +41,7 @@ def peaks_at_two_sites(canvas: SubFigure, sites: list[Results]) -> pd.DataFrame:
     ax.set(xlabel=f"{sites[1].label},\naligned peak (h)")
     ax.set(ylabel=f"{sites[0].label},\npeak (h, internal time)")
     named = table.index if len(table) <= 20 else table.index[table["symbol"].isin(_CLOCK)]
-    plots.label_points(ax, x[named], y[named], table["symbol"][named])
+    call_out(ax, x[named], y[named], table["symbol"][named], (0.3, 0.72))
     figures = accuracy(x, y)
     remark(
         ax,
@@ -53,14 +64,15 @@ def genes_at_two_sites(canvas: SubFigure, sites: list[Results]) -> pd.DataFrame:
     )
     preferred = [gene for gene in sites[0].find(_PAPER_LUNG_GENES) if gene in in_both]
     genes = list(dict.fromkeys([*preferred, *weaker.nsmallest(_PANELS).index]))[:_PANELS]
-    table = pd.concat(
-        [site.values(genes, phase=site.phases["phase"], group=site.name) for site in sites],
-        ignore_index=True,
-    )
+    is_distinct = sites[0].label != sites[1].label
+    by_name = {site.label if is_distinct else site.name: site for site in sites}
+    parts = [site.values(genes, phase=site.phases["phase"], group=n) for n, site in by_name.items()]
+    table = pd.concat(parts, ignore_index=True)
     table["expression"] -= table.groupby(["gene", "group"])["expression"].transform("mean")
-    colours = {sites[0].name: BLUE, sites[1].name: COLOURS[2]}
+    colours = dict(zip(by_name, (BLUE, COLOURS[2]), strict=True))
+    y_label = "Expression (log₂, centred)"
     gene_panels(
-        canvas, table, "phase", INTERNAL_TIME, colours, y_label="Expression (log₂, centred)"
+        canvas, table, "phase", INTERNAL_TIME, colours, y_label=y_label, key_at="upper center"
     )
     return table
 
@@ -70,7 +82,9 @@ def _normal_tissue(canvas: SubFigure, results: Results, genes: list[str]) -> pd.
     reference = groups.cat.categories[0]
     table = results.values(genes, phase=results.phases["phase"], group=groups)
     table = table[table["group"] == reference]
-    gene_panels(canvas, table, "phase", INTERNAL_TIME, y_label=f"Expression (log₂), {reference}")
+    gene_panels(
+        canvas, table, "phase", INTERNAL_TIME, y_label=f"{EXPRESSION}, {reference}".rstrip(", ")
+    )
     return table
 
 
@@ -129,11 +143,13 @@ def lost_genes(canvas: SubFigure, results: Results) -> pd.DataFrame:
 
 
 def output_gene(canvas: SubFigure, results: Results) -> pd.DataFrame:
-    """SLC2A2 as in the paper, or else the largest rhythm of a gene outside the clock."""
-    cyclers = _cyclers(results).drop(results.find(_CLOCK), errors="ignore")
-    genes = [*results.find(["SLC2A2"]), *cyclers.nlargest(1, "reference_amplitude").index][:1]
-    table = _normal_tissue(canvas, results, genes)
-    if results.find(["SLC2A2"]).empty:
+    """SLC2A2 as in the paper, or else the clearest rhythm of a gene outside the clock."""
+    results.require_ordered()
+    reference, rhythm = next(iter(results.conditions.points)), results.genes("rhythm")
+    p = rhythm.loc[cycles_in(rhythm, reference), suffixed("p", reference)]
+    others, wanted = p.drop(results.find(_CLOCK), errors="ignore"), results.find(["SLC2A2"])
+    table = _normal_tissue(canvas, results, [*wanted, *others.nsmallest(1).index][:1])
+    if wanted.empty:
         canvas.axes[0].set_title(f"{table['symbol'].iloc[0]} (the paper's SLC2A2 is not measured)")
     return table
 

@@ -12,6 +12,7 @@ from matplotlib.figure import SubFigure
 from circaflow import plots
 from circaflow.figures.panels import remark
 from circaflow.figures.results import NothingToDrawError, Results, first_contrast
+from circaflow.plots.callouts import call_out
 from circaflow.plots.overlaps import venn
 from circaflow.plots.theme import INK, MARKERS, RED
 from circaflow.rhythm.calls import call_genes, resolve_cutoffs
@@ -30,7 +31,7 @@ _CLASSES = {
 def paper_changes(results: Results) -> pd.DataFrame:
     """The tested genes' changes by the spline, on the paper's scales."""
     table = results.genes("differential_rhythm").dropna(subset="q")
-    return table[["symbol", "contrast", "q", "significant"]].assign(
+    return table[["symbol", "contrast", "p", "q", "significant"]].assign(
         trough_to_peak_change=2 * table["spline_amplitude_change"],
         phase_advance=-table["spline_peak_shift"],
     )
@@ -50,7 +51,10 @@ def _volcano(
     if table.empty:
         raise NothingToDrawError("No gene qualifies for this comparison.")
     ax = canvas.subplots()
-    plots.volcano(ax, table[effect], table["q"], table["significant"], table["symbol"], named)
+    plots.volcano(ax, table[effect], table["q"], table["significant"])
+    best = table[table["significant"]].nsmallest(named, "p")
+    call_out(ax, best[effect], -np.log10(best["q"].clip(lower=1e-300)), best["symbol"])
+    ax.set_xlim(1.5 * np.array(ax.get_xlim()))
     ax.set(xlabel=label, ylabel=f"-log₁₀ q, differential {test}")
     contrast = table["contrast"].iloc[0].replace("_vs_", " against ")
     remark(ax, f"{contrast}\n{table['significant'].sum():,} of {len(table):,} genes significant")
@@ -65,7 +69,7 @@ def amplitude_volcano(canvas: SubFigure, results: Results) -> pd.DataFrame:
 def phase_volcano(canvas: SubFigure, results: Results) -> pd.DataFrame:
     label = f"{_ADVANCE}, of genes rhythmic in both"
     table = _volcano(canvas, paper_changes(results), "phase_advance", label, "rhythm", 16)
-    canvas.axes[0].set(xlim=(-13.2, 13.2), xticks=range(-12, 13, 6))
+    canvas.axes[0].set(xlim=(-19.5, 19.5), xticks=range(-12, 13, 6))
     return table
 
 
@@ -99,7 +103,8 @@ def _histogram(ax: Axes, values: pd.Series, reach: float, label: str, centre: fl
     plots.histogram(ax, values, np.linspace(-reach, reach, 25), counted="Diff. rhythmic genes")
     ax.axvline(0, color=INK, lw=0.6)
     ax.axvline(centre, color=RED, lw=1, ls="--")
-    ax.set_xlabel(label)
+    ax.set(xlabel=label, xlim=(-reach, reach))
+    ax.locator_params(axis="x", nbins=5)
 
 
 def amplitude_histogram(canvas: SubFigure, results: Results) -> pd.DataFrame:

@@ -15,6 +15,7 @@ from circaflow.plots.theme import GREY, shortened
 
 EXPRESSION = "Expression (log₂)"
 INTERNAL_TIME = "Inferred phase (h, internal time)"
+_WIDEST_GAP = 8  # hours; across a longer time with no sample, a curve would be a guess
 
 
 def grid_of_axes(canvas: SubFigure, count: int, columns: int, **options: Any) -> list[Axes]:
@@ -41,6 +42,7 @@ def gene_panels(
     titles: Mapping[str, str] | None = None,
     dark: tuple[float, float] | None = None,
     y_label: str = EXPRESSION,
+    key_at: str = "right center",
 ) -> list[Axes]:
     """Draw each gene of `Results.values` against `x`, with a cosine for each `group`."""
     genes = table.groupby("gene", sort=False)
@@ -52,7 +54,10 @@ def gene_panels(
         for group, own in rows.groupby(groups):
             design = cosinor_design(own[x].to_numpy(float))
             coefficients = np.linalg.lstsq(design, own["expression"], rcond=None)[0]
-            curves[group] = hours, cosinor_design(hours) @ coefficients
+            since = hours[:, None] - own[x].to_numpy(float)
+            gaps = (since % 24).min(axis=1) + (-since % 24).min(axis=1)
+            curve = cosinor_design(hours) @ coefficients
+            curves[group] = hours, np.where(gaps <= _WIDEST_GAP, curve, np.nan)
         plots.time_course(
             ax, rows[x] % 24, rows["expression"], groups if colours else None, curves, colours,
             dark=dark,
@@ -61,7 +66,7 @@ def gene_panels(
         ax.set_xlabel(x_label if place >= len(axes) - columns else "")
         ax.set_ylabel("" if place % columns else y_label)
     if colours:
-        key(canvas, colours)
+        key(canvas, colours, key_at)
     return axes
 
 

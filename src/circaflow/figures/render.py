@@ -2,12 +2,13 @@
 
 import math
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any
 
 import pandas as pd
 from matplotlib.figure import Figure, SubFigure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from circaflow import plots
 from circaflow.figures.catalogue import FIGURES, PAPER_DATA, Entry
@@ -39,21 +40,32 @@ def render(name: str, datasets: Sequence[Mapping[str, Any]]) -> tuple[Figure, pd
     rows = math.ceil(count / columns)
     width = entry.size[0] * columns
     heading = _wrapped([entry.heading], width, "heading")
-    footer = _wrapped(caption(entry, studies), width, "caption")
+    footer = ["", *_wrapped(caption(entry, studies), width, "caption")]
     margins = _HEADING_LINE * len(heading) + _CAPTION_LINE * len(footer)
     figure = plots.new_figure(width, entry.size[1] * rows + margins + 0.2)
-    figure.suptitle("\n".join(heading), x=0.05 / width, ha="left", size=9, weight="bold")
-    figure.supxlabel("\n".join(footer), x=0.05 / width, ha="left", size=6, color=INK)
+    figure.suptitle("\n".join(heading), x=0.06 / width, ha="left", size=9, weight="bold")
+    figure.supxlabel("\n".join(footer), x=0.06 / width, ha="left", size=6, color=INK)
     canvases = figure.subfigures(rows, columns, squeeze=False).ravel()
     if entry.layout == "together":
-        return figure, _drawn(entry, canvases[0], studies)
+        table = _drawn(entry, canvases[0], studies)
+    else:
+        table = _drawn_apart(entry, canvases, studies)
+    # Laid out once, here, and not again for each format that is saved.
+    ConstrainedLayoutEngine(w_pad=0.06, h_pad=0.05).execute(figure)
+    figure.set_layout_engine(None)
+    return figure, table
+
+
+def _drawn_apart(
+    entry: Entry, canvases: Iterable[SubFigure], studies: list[Results]
+) -> pd.DataFrame:
     tables = {}
     for canvas, results in zip(canvases, studies, strict=False):
-        if count > 1:
+        if len(studies) > 1:
             canvas.suptitle("\n".join(_wrapped([results.label], entry.size[0], "label")), size=8)
         tables[results.name] = _drawn(entry, canvas, results)
     filled = {name: table for name, table in tables.items() if len(table)} or tables
-    return figure, pd.concat(filled, names=["study"]).reset_index(0).reset_index(drop=True)
+    return pd.concat(filled, names=["study"]).reset_index(0).reset_index(drop=True)
 
 
 def _wrapped(lines: Sequence[str], inches: float, kind: str) -> list[str]:

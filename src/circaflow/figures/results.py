@@ -79,7 +79,10 @@ class Results:
         """The data and the method, for a caption."""
         words = f"{self.label}, from {self.origin}"
         if "ordering" in self.files:
-            return f"{words} ({self.ordering['samples']} samples; {self.verdict})"
+            groups = self.ordering.get("groups", {})
+            failed = [name for name, own in groups.items() if own["verdict"] != "ordered"]
+            alone = f"; {' and '.join(failed)} cannot be ordered alone" if failed else ""
+            return f"{words} ({self.ordering['samples']} samples; {self.verdict}{alone})"
         if {"fit", "rhythm", "differential_rhythm", "differential_expression", "agreement"} & {
             *self.files
         }:

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib.figure import SubFigure
+from matplotlib.ticker import FuncFormatter
 
 from circaflow import plots
 from circaflow.evaluation.error_rates import FALSE_DISCOVERY_RATE
@@ -39,15 +40,15 @@ def _heatmaps(
         image = plots.heatmap(ax, grid, *names, limits=limits, palette=palette)
         image.set_cmap(image.cmap.with_extremes(bad="white"))
         for row, column in np.argwhere(np.isfinite(grid)):
-            level = image.norm(grid[row, column])
+            level = np.interp(grid[row, column], limits, (0, 1))
             is_dark = abs(level - 0.5) > 0.3 if is_signed else level < 0.55
             text = f"{round(100 * grid[row, column])}"
             colour = "white" if is_dark else INK
             ax.text(column, row, text, ha="center", va="center", size=6, color=colour)
         ax.set(title=f"Mean amplitude {mean:g}", xlabel="Change in phase (h)")
     axes[0].set_ylabel("Change in amplitude\n(units of the noise's SD)")
-    percent = {"format": lambda value, _: f"{100 * value:.3g}"}
-    canvas.colorbar(image, ax=axes, label=f"{label} (%)", aspect=16, pad=0.02, **percent)
+    percent = FuncFormatter(lambda value, _: f"{100 * value:.3g}")
+    canvas.colorbar(image, ax=axes, label=f"{label} (%)", aspect=16, pad=0.02, format=percent)
 
 
 def _detection(canvas: SubFigure, results: Results, score: str, lowest: float) -> pd.DataFrame:
@@ -68,7 +69,8 @@ def method_differences(canvas: SubFigure, results: Results) -> pd.DataFrame:
     table = _paper_preset(results, "detection").set_index(["method", "preset", *CELL])
     cells = (table.loc["limorhyde"] - table.loc["dodr"])[list(_SCORES)]
     cells = cells.add_suffix("_difference").reset_index()
-    for part, (score, label) in zip(canvas.subfigures(2, 1), _SCORES.items(), strict=True):
+    parts = canvas.subfigures(2, 1, squeeze=False).ravel()
+    for part, (score, label) in zip(parts, _SCORES.items(), strict=True):
         column = f"{score}_difference"
         reach = max(cells[column].abs().max(), 0.01)
         _heatmaps(part, cells, column, f"Δ {label}", (-reach, reach))

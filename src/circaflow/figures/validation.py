@@ -91,7 +91,8 @@ def tissues(canvas: SubFigure, results: Results) -> pd.DataFrame:
     rows = -(-len(names) // 2)
     colours = {"ordered": BLUE, "not ordered, by its own checks": RED}
     key(canvas, colours, "lower center")
-    for part, own_names in zip(canvas.subfigures(1, 2), (names[:rows], names[rows:]), strict=True):
+    blocks = canvas.subfigures(1, 2, squeeze=False).ravel()
+    for part, own_names in zip(blocks, (names[:rows], names[rows:]), strict=True):
         axes = part.subplots(rows, width, squeeze=False)
         for row, column in np.ndindex(rows, width):
             ax, genes = axes[row, column], list(_GENE_LISTS)[column]

@@ -17,7 +17,7 @@ _PATHS = {
     "ordering": "results/{}/ordering.json",
 }
 _BUILT_ON_PHASES = ("rhythm", "differential_rhythm", "phase_sets", "peak_agreement")
-_UNTIMED = ("two_sites", "phase_sets", "tumours")
+_UNTIMED = ("two_sites", "phase_sets", "tumours", "output_gene")
 _EITHER = ("phase_distribution",)
 _NEEDED_KEY = {
     **dict.fromkeys(("two_conditions", "method_comparison", "continuous", "tumours"), "condition"),
