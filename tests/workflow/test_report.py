@@ -92,7 +92,9 @@ def odd(run_workflow, tmp_path_factory):
         "noise": {"expression": "noise.csv", "samples": "noise_samples.csv", "scale": "log2"},
     }
     studies["odd"] |= {"condition": "condition", "reference": ODD_CONDITIONS["wild-type"]}
-    studies["odd"] |= {"analyses": ["rhythm", "differential", "dodr", "permutation"]}
+    studies["odd"] |= {
+        "analyses": ["rhythm", "differential", "dodr", "permutation", "lomb_scargle"]
+    }
     studies["odd"] |= {"permutations": 1}
     run_workflow(folder, {"studies": studies})
     return folder

@@ -20,6 +20,7 @@ SMALLEST_ERROR = 1 / 8  # of the period
 _GENES = 100
 _GRID_POINTS = 240
 _FALSE_ALARMS = 0.01  # the chance of any flag among a group's samples
+_SHARED_SPREAD = 2  # of the evidence, where independent noise in the genes would give 1
 _MOST_FOLDS = 24
 _ROUNDS = 6
 
@@ -62,10 +63,12 @@ def read_clock(
             break
     if np.quantile(np.abs(error), 2 / 3) > period / 6:  # half of what guessing would give
         return None
-    threshold, strength = _threshold(count), evidence / max(robust_sd(evidence), 1)
-    # Evidence levels off toward the far side of the clock, where an error in hours does not.
-    is_remote = (np.abs(error) > threshold * robust_sd(error)) & (strength > threshold * 2 / np.pi)
-    is_clear = (strength > threshold) | is_remote
+    threshold, spread = _threshold(count), max(robust_sd(evidence), 1)
+    is_clear = evidence > threshold * spread
+    if spread > _SHARED_SPREAD:
+        # Whole clocks differ here, by hours, while evidence levels off toward the far side.
+        is_remote = np.abs(error) > threshold * robust_sd(error)
+        is_clear |= is_remote & (evidence > threshold * spread * 2 / np.pi)
     return ClockReading(told, error, is_far & is_clear)
 
 

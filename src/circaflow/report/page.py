@@ -103,7 +103,7 @@ def _environment() -> Environment:
         "spaced": spaced,
         "one_line": lambda text: Markup(" ".join(text.split())),
     }
-    environment.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * (count != 1)}"
+    environment.filters["counted"] = lambda count, noun: f"{count:,} {noun}{'s' * int(count != 1)}"
     environment.globals["static"] = lambda name: Markup(
         (_HERE / "static" / name).read_text("utf-8")
     )
