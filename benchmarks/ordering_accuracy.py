@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.ordering_cohorts import (
+    CONTROL,
     STRESSES,
     atlas_cohorts,
     clock_genes,
@@ -75,16 +76,26 @@ def subsets(draws=36):
     show(f"12 samples and 10 clock genes, mean of {draws} draws", rows)
 
 
-def stress(draws=6):
-    rows = []
+def stress(draws=16, peer_draws=3):
     for name, cohort in list(main_cohorts().items())[:2]:
-        whole = run_default(cohort).phases["phase"]
+        unstressed, rows = median_error(run_default(cohort).phases["phase"], cohort.time), []
         for kind in STRESSES:
-            variants = [stressed(cohort, kind, seed) for seed in range(draws)]
-            means = errors(variants).mean().drop(["low", "high", "offset"])
-            rise = means["default"] / median_error(whole, cohort.time) - 1
-            rows.append({"cohort": name, "stress": kind, **means, "rise": rise})
-    show(f"Stressed cohorts, mean of {draws} draws", rows)
+            runs = []
+            for variant in (stressed(cohort, kind, seed) for seed in range(draws)):
+                result = run_default(variant)
+                runs.append([median_error(result.phases["phase"], variant.time), result.is_ordered])
+            error, ordered = np.mean(runs, axis=0)
+            row = {
+                "stress": kind,
+                "error": error,
+                "rise": error / unstressed - 1,
+                "ordered": ordered,
+            }
+            if kind != CONTROL:
+                few = errors([stressed(cohort, kind, seed) for seed in range(peer_draws)])
+                row |= few[["default", "cyclops", "chiral"]].mean().to_dict()
+            rows.append(row)
+        show(f"Stressed {name}: {draws} draws, then all methods on the first {peer_draws}", rows)
 
 
 def skin():

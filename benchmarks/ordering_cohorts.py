@@ -35,7 +35,8 @@ CHIRAL_GENES = main_names(
         "CIART",
     ]
 )
-STRESSES = ("batches", "bunched", "as few, not bunched", "noisy")
+CONTROL = "as few, not bunched"
+STRESSES = ("batches", "bunched", CONTROL, "noisy")
 
 
 @dataclass(frozen=True)
@@ -117,10 +118,10 @@ def stressed(cohort, stress, seed):
         shifts = (spread * rng.standard_normal((genes, 3)))[:, batch.astype(int)]
         batch = pd.Series(batch, cohort.time.index, name="batch")
         return replace(cohort, expression=cohort.expression + shifts, batch=batch)
-    if "bunched" in stress:  # the largest subset with four in five samples from one half
+    if stress in ("bunched", CONTROL):  # the largest subset with four in five samples from one half
         day, night = (rng.permutation(np.flatnonzero(half)) for half in (hours < 12, hours >= 12))
         count = min(len(day) // 4, len(night))
-        if stress != "bunched":
+        if stress == CONTROL:
             return cohort.subset(rng.choice(samples, 5 * count, replace=False))
         return cohort.subset(np.r_[day[: 4 * count], night[:count]])
     is_noisy = rng.permutation(samples) < round(0.05 * samples)

@@ -40,7 +40,9 @@ def cycle_free(kind, cortex, seed):
     if kind == "cortex, gene names shuffled":
         return cortex.set_axis(rng.permutation(cortex.index))
     factors = {"2 factors": 2, "10 factors": 10}.get(kind, 4)
-    flat = simulate_cohort(clock=0, rhythmic=0, factors=factors, factor_share=0.6, seed=seed)
+    flat = simulate_cohort(
+        150, 200, clock=0, rhythmic=0, factors=factors, factor_share=0.6, seed=seed
+    )
     loadings = np.zeros(len(flat.expression))
     if kind == "a factor that raises all genes":
         loadings += rng.uniform(0.1, 0.5, len(loadings))
@@ -115,7 +117,7 @@ def compared(expression, samples, time, truth, table="rhythm", **settings):
     }
 
 
-def tests(draws=8):
+def tests(draws=6):
     cortex = main_cohorts()["human cortex"]
 
     def real(share, seed):

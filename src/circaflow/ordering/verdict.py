@@ -17,6 +17,7 @@ from circaflow.stats import circular
 PERMUTATIONS = 2000
 _CLOCK_P = 0.01
 _SECOND_AXIS_P = 0.05
+_CORE_GENES = 16
 _RIDGE = 0.5
 _WIDEST_INTERVAL = 12
 
@@ -49,9 +50,13 @@ def clock_scores(values: Array, design: Design, prior: pd.DataFrame, seed: int) 
     between_genes = similarity - np.diag(np.diag(similarity))
     clock = ((dealt @ between_genes) * dealt).sum(axis=(0, 2)) / np.square(pattern).sum()
 
-    plane = np.linalg.qr(pattern).Q
+    # The weaker axis is faint, and the many lesser genes that are flat in a tissue would hide it.
+    core = slice(_CORE_GENES)
+    plane = np.linalg.qr(pattern[core]).Q
+    similarity, correlation = similarity[core, core], correlation[core, core]
     weaker, stronger = (plane @ np.linalg.eigh(plane.T @ similarity @ plane).eigenvectors).T
-    second_axis = _variance_beside(weaker[deals], correlation @ stronger, correlation)
+    core_deals = deals[deals < _CORE_GENES].reshape(len(deals), -1)
+    second_axis = _variance_beside(weaker[core_deals], correlation @ stronger, correlation)
     return pd.DataFrame({"clock": clock, "second_axis": second_axis}).rename_axis("permutation")
 
 
