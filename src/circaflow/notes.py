@@ -17,7 +17,7 @@ def collected_notes(silent: bool = False) -> Iterator[list[str]]:
     notes: list[str] = []
 
     def gather(record: logging.LogRecord) -> bool:
-        if record.levelno >= logging.WARNING:
+        if record.levelno >= logging.WARNING and record.getMessage() not in notes:
             notes.append(record.getMessage())
         return not silent
 

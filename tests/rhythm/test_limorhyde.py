@@ -111,6 +111,23 @@ def test_conditions_at_different_times_still_show_a_real_shift():
     assert changes["peak_shift"][study.truth["differential"]].median() == pytest.approx(6, abs=0.3)
 
 
+@pytest.mark.parametrize("offset", [1, 2])
+def test_staggered_times_still_show_a_small_clear_shift(offset):
+    samples = timed_samples()
+    samples["time"] += offset * (samples["condition"] == "knockout")
+    study = simulate_study(2000, samples, amplitude=1.5, noise=0.15, peak_shift=2)
+    changes = limorhyde(study.expression, samples, "condition").differential_rhythm
+    assert changes["significant"][study.truth["differential"]].mean() > 0.8
+
+
+def test_a_day_column_counts_for_other_periods():
+    study = simulate_study(400, timed_samples(range(0, 72, 4), 1, ["only"]), amplitude=3, period=20)
+    day, time = divmod(study.samples["time"], 24)
+    by_day = limorhyde(study.expression, pd.DataFrame({"time": time, "Day": day + 1}), period=20)
+    running = limorhyde(study.expression, study.samples, period=20)
+    pd.testing.assert_frame_equal(by_day.rhythm, running.rhythm)
+
+
 def test_factorial_design_separates_interaction_from_main_effects():
     samples = timed_samples(conditions=["wt chow", "wt fat", "ko chow", "ko fat"])
     samples[["genotype", "diet"]] = samples["condition"].str.split(expand=True)

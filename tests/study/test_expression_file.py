@@ -39,6 +39,8 @@ FORMS = {
     "trailing separators": CLEAN.replace("\n", "\t\n"),
     "write.table": '"1-a" "WT 2" "s3"\n"Dbp" 1.5 2.25 3\n"NA" 4 NA 6.125\n"007" 7 8 12.5\n',
     "write.csv with row numbers": with_column("", "1", "2", "3", position=0),
+    "filtered row numbers": with_column("X", "90", "4", "17", position=0),
+    "a row of times": CLEAN + "Time\t0\t4\t8\n",
     "names that R mangled": CLEAN.replace("1-a\tWT 2", "X1.a\tWT.2"),
     "featureCounts": "# Program:featureCounts v2; Command:a b\n"
     + with_column("Chr\tLength", "1;1\t900", "X\t800", "2\t700").replace("s3", "bam/s3.bam"),

@@ -53,6 +53,11 @@ def test_fractional_counts_lose_their_library_size():
         (LOG2.expression, "linear", "look like logarithms"),
         (LOG2.expression - 8, "tpm", "never negative"),
         (COUNTS * 500, "tpm", "TPM sum to a million"),
+        (
+            LOG2.expression.iloc[:, [0, *range(23)]].set_axis(SHEET.index, axis=1),
+            "log2",
+            "the same values",
+        ),
         (TPM, "counts", "not read counts"),
         (COUNTS * (np.arange(24) > 0), "counts", "'wild-type_ZT0_rep1' has only zeros"),
     ],

@@ -1,4 +1,7 @@
+from datetime import datetime, timedelta
+
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
@@ -7,6 +10,7 @@ from circaflow.study import read_sheet, sheet_from_names, tidy_sheet
 from circaflow.study.names import find_level
 from circaflow.study.times import parse_times
 from circaflow.study.variables import is_continuous, read_variable
+from circaflow.workflow.sheets import study_sheet
 
 SHEET = "sample,time,condition,title\n01,ZT4,NA,a_4h\n02,ZT8,no,b_8h\n03,ZT28,no,b_28h\n"
 
@@ -52,11 +56,14 @@ def test_ambiguous_times(cells, message):
     ("names", "hours", "conditions"),
     [
         (["WT_ZT4_rep1", "KO_ZT16_rep2"], [4, 16], ["WT", "KO"]),
-        (["ZT4_WT_1", "zt08.KO.b"], [4, 8], ["WT", "KO"]),
+        (["ZT4_WT_1", "zt08.KO.a"], [4, 8], ["WT", "KO"]),
         (["duct_CT18", "ductCT20a"], [18, 20], ["duct", "duct"]),
         (["ZT4", "ZT4.1", "ZT4.2", "ZT8"], [4, 4, 4, 8], None),
         (["ZT0.5_1", "ZT1_1"], [0.5, 1], None),
         (["D1_ZT4_r1", "D2_ZT4_r1"], [4, 28], None),
+        (["ZT0", "ZT0.1", "ZT0.5", "ZT0.5.1"], [0, 0, 0.5, 0.5], None),
+        (["CT3_ZT4", "WT_rep1_ZT8"], [4, 8], ["CT3", "WT"]),
+        (["ZT4_F", "ZT4_M"], [4, 4], ["F", "M"]),
         (["Oct4_a", "Oct4_b"], [np.nan, np.nan], None),
     ],
 )
@@ -75,6 +82,7 @@ def test_times_from_headers(names, hours, conditions):
         + ",,,\n",
         SHEET.replace(",", ";").replace("sample", ""),
         SHEET.replace("sample,", ""),
+        SHEET.replace("h\n", "h; fed\n"),
     ],
 )
 def test_sheet_keeps_text_as_text(tmp_path, text):
@@ -114,6 +122,37 @@ def test_sheet_errors(tmp_path, text, settings, message):
         tidy(tmp_path, text, **settings)
 
 
+def test_a_lone_column_of_zt_values_is_the_time(tmp_path):
+    assert list(tidy(tmp_path, SHEET.replace("time", "Timepoint"))["time"]) == [4, 8, 28]
+
+
+def test_times_in_a_workbook(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["sample", "time", "elapsed"])
+    book.active.append(["a", datetime(2024, 3, 1, 0), timedelta(hours=4)])
+    book.active.append(["b", datetime(2024, 3, 2, 4, 30), timedelta(hours=28.5)])
+    book.save(tmp_path / "samples.xlsx")
+    sheet = read_sheet(tmp_path / "samples.xlsx")
+    assert list(tidy_sheet(sheet, {})["time"]) == [0, 28.5]
+    assert list(tidy_sheet(sheet, {"columns": {"time": "elapsed"}})["time"]) == [4, 28.5]
+
+
+@pytest.mark.parametrize("setting", ["subject", "covariates"])
+def test_na_is_missing_except_as_a_condition(setting):
+    samples = pd.DataFrame({"x": ["a", "NA", "b"]})
+    assert list(read_variable(samples, "x", "condition")) == ["a", "NA", "b"]
+    with pytest.raises(InputError, match="no value for the sample '1'"):
+        read_variable(samples, "x", setting)
+
+
+def test_select_cannot_hide_that_two_names_look_alike(tmp_path):
+    (tmp_path / "s.csv").write_text("sample,time,group\nB+/+_1,0,WT\nB-/-_1,0,KO\n")
+    (tmp_path / "m.csv").write_text("gene,B..._1,B..._1.1\nDbp,1,2\n")
+    files = {"samples": str(tmp_path / "s.csv"), "expression": str(tmp_path / "m.csv")}
+    with pytest.raises(InputError, match="no column for the sample 'B-/-_1'"):
+        study_sheet(files | {"select": {"group": "KO"}})
+
+
 def test_levels_survive_yaml():
     assert [find_level(value, ["no", "01", "NA"], "") for value in (False, 1, "NA")] == [
         "no",
@@ -129,6 +168,7 @@ def test_levels_survive_yaml():
         ("strain", list(range(1, 9)) * 3, False),
         ("batch", np.repeat(np.arange(20240101, 20240125, 3), 3), False),
         ("age", np.arange(20, 68, 2), True),
+        ("donor_age", np.arange(20, 68, 2), True),
         ("rin", ["7,5", "8,1", "6,9", "9,0", "8,8", "7,7"], True),
     ],
 )

@@ -5,7 +5,7 @@ import pytest
 import yaml
 
 from circaflow import InputError
-from circaflow.workflow.config import checked_config, load_schema
+from circaflow.workflow.config import checked_config, load_schema, refuse_yaml_traps
 
 ROOT = Path(__file__).parents[2]
 SCHEMA = load_schema(ROOT / "workflow" / "schemas")
@@ -36,6 +36,13 @@ def test_harmless_spellings_are_accepted():
 def test_mistakes_are_named(study, message):
     with pytest.raises(InputError, match=re.escape(message)):
         check(study)
+
+
+@pytest.mark.parametrize("value", ["012", "14:30", "1_2"])
+def test_names_that_yaml_would_turn_into_other_numbers(tmp_path, value):
+    (tmp_path / "config.yaml").write_text(f"seed: 1\nexclude:\n  sample:\n  - 01\n  - {value}\n")
+    with pytest.raises(InputError, match=f"line 5: '{value}' would be read as"):
+        refuse_yaml_traps(tmp_path / "config.yaml")
 
 
 def test_a_study_name_cannot_leave_the_results_folder():

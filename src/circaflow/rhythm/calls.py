@@ -39,6 +39,9 @@ def resolve_cutoffs(record: Mapping[str, Any], given: Mapping[str, float]) -> di
     """Complete `given` with the preset's cutoffs: 10% throughout, or those of the paper."""
     for name in set(given) - set(CUTOFFS):
         raise InputError(f"There is no cutoff {name!r}. {suggestion(name, CUTOFFS)}")
+    for name, value in given.items():
+        if name != "amplitude" and not 0 < value <= 1:
+            raise InputError(f"The cutoff {name!r} is a q-value, such as 0.05, not {value!r}.")
     cutoffs = dict.fromkeys(CUTOFFS, 0.1) | {"amplitude": 0.0, "rhythm_in_both": 0.2}
     if record["preset"] == "published":
         cutoffs["differential_expression"] = 0.01

@@ -46,7 +46,7 @@ class Conditions:
 
 
 def read_conditions(samples: pd.DataFrame, settings: ModelSettings) -> Conditions:
-    names = as_list(settings.condition)
+    names = list(dict.fromkeys(as_list(settings.condition)))
     references = as_list(settings.reference)
     if not names:
         if references or settings.contrasts:
@@ -56,7 +56,7 @@ def read_conditions(samples: pd.DataFrame, settings: ModelSettings) -> Condition
         )
         if "condition" in samples and samples["condition"].nunique() > 1 and not is_modelled:
             note(
-                f"The groups {listing(samples['condition'].unique())} are analysed as one. "
+                f"The groups {listing(samples['condition'].unique())} count as one. "
                 "To compare them, set `condition: condition`."
             )
         return Conditions(
@@ -76,8 +76,9 @@ def read_conditions(samples: pd.DataFrame, settings: ModelSettings) -> Condition
             )
         if is_continuous(factor) and as_groups:
             raise InputError(
-                f"The column {factor.name!r} is continuous, so it takes no `reference`, `contrasts` "
-                f"or second factor. If its numbers name groups, set `categorical: [{factor.name}]`."
+                f"The column {factor.name!r} is continuous, so it takes no `reference`, "
+                "`contrasts` or second factor. If its numbers name groups, set "
+                f"`categorical: [{factor.name}]`."
             )
     if is_continuous(factors[0]):
         return _continuous(factors[0])
@@ -193,9 +194,16 @@ class _Groups:
 
 def _levels(factor: pd.Series, reference: list[Any]) -> list[str]:
     """Sort a factor's levels, with the reference, or else the one named like a control, first."""
-    levels = sorted(factor.unique(), key=lambda level: (not _CONTROL.fullmatch(level), level))
+    levels = sorted(
+        factor.unique(), key=lambda level: (not _CONTROL.fullmatch(level), _natural(level))
+    )
     first = [find_level(value, levels, f"`reference` of {factor.name!r}") for value in reference]
     return list(dict.fromkeys(first + levels))
+
+
+def _natural(level: str) -> str:
+    """Sorts 6 before 18."""
+    return re.sub(r"(?<![.\d])\d+", lambda digits: digits[0].zfill(12), level)
 
 
 def _against_first(count: int) -> np.ndarray:

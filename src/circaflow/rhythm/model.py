@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from circaflow.stats.linear_model import column_space
 from circaflow.study.sheet import sheet_column
 from circaflow.study.times import parse_times
 from circaflow.study.variables import centred_columns, read_variable
+from circaflow.tables import find_column
 
 _FEWEST_SPARE_DF = 3
 
@@ -110,16 +112,18 @@ def build_model(samples: pd.DataFrame, settings: ModelSettings) -> RhythmModel:
             "`analyses: [ordering]`."
         )
     if time.isna().any():
-        note(
-            f"Left out of the rhythm analysis, for want of a time: {listing(time.index[time.isna()])}."
-        )
+        untimed = listing(time.index[time.isna()])
+        note(f"Left out of the rhythm analysis, for want of a time: {untimed}.")
         samples, time = samples[time.notna()], time.dropna()
-    hours = time.to_numpy()
+    hours = time.to_numpy() + _days_in_hours(samples, time, settings)
     basis: Basis = Harmonics(settings.period, settings.harmonics)
     if settings.spline_knots:
         basis = PeriodicSpline(settings.period, settings.spline_knots, hours.min())
 
     kinds = as_list(settings.continuous), as_list(settings.categorical)
+    for setting in ("continuous", "categorical"):
+        for name in as_list(getattr(settings, setting)):
+            sheet_column(samples, name, setting)
     rhythm_covariates = tuple(as_list(settings.rhythm_covariates))
     covariates = {
         name: centred_columns(read_variable(samples, name, "covariates", *kinds))
@@ -139,12 +143,34 @@ def build_model(samples: pd.DataFrame, settings: ModelSettings) -> RhythmModel:
     return model if settings.is_published else _guard_against_covariate_rhythms(model)
 
 
+def _days_in_hours(samples: pd.DataFrame, time: pd.Series, settings: ModelSettings) -> Any:
+    """What a `day` column adds to times of day. It matters only for drift and other periods."""
+    column = find_column(map(str, samples.columns), "day")
+    if column is None or time.max() > 24 or (24 % settings.period == 0 and not settings.drift):
+        return 0
+    day = samples[column].astype(str).str.extract(r"^\D*(\d+)(?:\.0)?$")[0].astype(float)
+    if day.isna().any():
+        raise InputError(
+            f"The column {column!r} has no day's number for {listing(day.index[day.isna()])}. "
+            "Number the days, or count `time` on from the first day and drop the column."
+        )
+    return 24 * (day - day.min()).to_numpy()
+
+
 def _check_times(model: RhythmModel) -> None:
     period, needed = model.settings.period, model.basis.size + 1
     codes = model.conditions.codes
     groups = {"": model.time}
     if codes is not None:
         groups = {name: model.time[codes == i] for i, name in enumerate(model.conditions.points)}
+    times_of_day = {
+        frozenset(circular.wrap(time.round(4), period).round(4)) for time in groups.values()
+    }
+    if len(times_of_day) > 1 and model.rain_applies() and not model.settings.is_published:
+        note(
+            "The conditions were sampled at different times, so a small change of rhythm cannot "
+            "always be told from a sharp waveform that they share. Such changes are not called."
+        )
     for name, time in groups.items():
         who = f"The {name!r} samples" if name else "The samples"
         distinct = np.unique(circular.wrap(time.round(4), period).round(4))

@@ -78,7 +78,8 @@ def estimate_misfit(
     shared_amplitude: np.ndarray,
 ) -> Misfit:
     """Size the harmonics by the residuals' energy along `waves`, and by the rhythm's amplitude."""
-    patterns, sizes, axes = np.linalg.svd(waves - space @ (space.T @ waves), full_matrices=False)
+    unfitted = waves - space @ (space.T @ waves)
+    patterns, sizes, axes = np.linalg.svd(unfitted, full_matrices=False)
     shown = sizes > 1e-6
     patterns, sizes, axes = patterns[:, shown], sizes[shown], axes[shown]
     seen = np.vstack([block @ patterns for block in residuals_in_blocks(values, space)])
@@ -86,5 +87,8 @@ def estimate_misfit(
     # The gene's variance has taken up part of the misfit already.
     gain = np.maximum(second - first**2 / moderated.df, max(second / 4, 1e-12))
     measured = np.maximum(seen**2 @ sizes**2 - moderated.variance * first, 0) / gain
-    variance = np.maximum(_MISFIT_MARGIN * measured, _LEAST_MISFIT * shared_amplitude**2)
+    # The next two harmonics dominate real waveforms. If both show clearly, little can be hidden.
+    faintest = max(np.linalg.eigvalsh(unfitted[:, :4].T @ unfitted[:, :4])[0], 1e-12)
+    hidden = np.minimum(_LEAST_MISFIT * shared_amplitude**2, moderated.variance / faintest)
+    variance = np.maximum(_MISFIT_MARGIN * measured, hidden)
     return Misfit(axes, sizes, seen, variance, moderated.variance)

@@ -26,10 +26,11 @@ GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez",
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|mär|okt|dez)[a-z]*"
 _DATE = rf"\d\d?[-. ]+{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d+"
-# HTSeq and STAR end or begin their counts with totals of the reads that fit no gene.
+# HTSeq and STAR end or begin their counts with totals of the reads that fit no gene, and
+# people keep a row of times among their genes.
 _SUMMARY_ROWS = (
     r"_*(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?i:total|sum|grand total)"
+    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?i:total|sum|grand total|time|zt|hours?|batch|replicate|condition)"
 )
 
 
@@ -53,9 +54,7 @@ def read_measurements(
     symbols = annotation[symbol_column] if symbol_column else pd.Series("", index=values.index)
     is_summary = values.index.str.fullmatch(_SUMMARY_ROWS)
     if is_summary.any():
-        note(
-            f"{path}: {listing(values.index[is_summary])} are totals, not genes, and are left out."
-        )
+        note(f"{path}: {listing(values.index[is_summary])} are not genes, and are left out.")
         values, symbols = values[~is_summary], symbols[~is_summary]
     dates = values.index[values.index.str.fullmatch(_DATE, case=False)].unique()
     spoiled = (

@@ -10,11 +10,15 @@ from circaflow.study.names import match_names
 from circaflow.study.study import Measurements, Study
 from circaflow.study.transform import check_scale, to_log2
 
+_FEWEST_GENES_FOR_COPIES = 20
 
-def matrix_columns(samples: Iterable[str], columns: Iterable[str]) -> list[object]:
-    """Find each sample's column by its name."""
+
+def matrix_columns(
+    samples: Iterable[str], columns: Iterable[str], others: Iterable[str] = ()
+) -> list[object]:
+    """Find each sample's column by its name, which none of the `others` may claim as well."""
     samples, columns = list(samples), list(columns)
-    matches = match_names(samples, columns)
+    matches = match_names({*samples, *others}, columns)
     absent = [name for name in samples if name not in matches]
     if absent:
         used = set(matches.values())
@@ -24,7 +28,21 @@ def matrix_columns(samples: Iterable[str], columns: Iterable[str]) -> list[objec
             + (f"Its unmatched columns are {listing(spare)}. " if spare else "")
             + "Correct the names, or take the sample off the sheet."
         )
-    return list(matches.values())
+    return [matches[name] for name in samples]
+
+
+def _refuse_copies(values: np.ndarray, samples: pd.Index) -> None:
+    """A column pasted twice would pass for a perfect replicate."""
+    if len(values) < _FEWEST_GENES_FOR_COPIES:
+        return
+    first_with: dict[bytes, int] = {}
+    for index, some in enumerate(values[:: max(1, len(values) // 2000)].T):
+        first = first_with.setdefault(some.tobytes(), index)
+        if first != index and np.array_equal(values[:, first], values[:, index], equal_nan=True):
+            raise InputError(
+                f"the samples {samples[first]!r} and {samples[index]!r} have the same values for "
+                "every gene. Take one off the sheet, or name it under `exclude: {sample: [...]}`."
+            )
 
 
 def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
@@ -43,6 +61,7 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
             f"the sample {listing(sheet.index[is_empty])} has only zeros or missing values. "
             "Take it off the sheet, or name it under `exclude: {sample: [...]}`."
         )
+    _refuse_copies(values, sheet.index)
     check_scale(values, measured.scale)
     transformed = to_log2(values, measured.scale)
     kept = transformed.kept

@@ -138,8 +138,14 @@ def _listed(sheet: pd.DataFrame, name: str, wanted: object, setting: str) -> pd.
     return cells.isin(chosen)
 
 
+def _holds_zt(name: str, cells: pd.Series) -> bool:
+    prefix = r"(zt)?\s*" if "zt" in re.split(r"[\W_]+", name.casefold()) else r"[zc]t\s*"
+    return bool(cells.astype(str).str.fullmatch(prefix + r"\d+([.,]\d+)?", case=False).all())
+
+
 def _times(sheet: pd.DataFrame) -> pd.Series:
-    column = find_column(sheet.columns, *TIME_COLUMNS)
+    in_zt = [name for name, cells in sheet.items() if name != "sample" and _holds_zt(name, cells)]
+    column = find_column(sheet.columns, *TIME_COLUMNS) or (in_zt[0] if len(in_zt) == 1 else None)
     if column is not None:
         try:
             return parse_times(sheet[column])
@@ -149,7 +155,9 @@ def _times(sheet: pd.DataFrame) -> pd.Series:
         in_names = split_names(list(sheet[column]))["time"].set_axis(sheet.index)
         if in_names.all():
             return parse_times(in_names)
-    candidates = [name for name in sheet.columns if re.search("time|^tod$", name, re.IGNORECASE)]
+    candidates = [
+        name for name in sheet.columns if re.search("time|hour|zt|^tod$", name, re.IGNORECASE)
+    ]
     if candidates:
         note(
             f"The samples count as untimed, as no column is called `time`. If {candidates[0]!r} "

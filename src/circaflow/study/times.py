@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -26,9 +27,8 @@ _IN_NAME = re.compile(
     r"(?P<time>\d+(?::\d\d|[.,]\d+)?)(?:[ _.-]*d(?:ay)?[ _]?(?P<day_after>\d+)(?![a-z]))?",
     re.IGNORECASE,
 )
-_REPLICATE = re.compile(
-    r"(?:^|[ _.-]+)(?:(?:rep(?:licate)?|r)[ _.-]?\d+|\d+|[a-f])$", re.IGNORECASE
-)
+_NAMED_REPLICATE = re.compile(r"(?:^|[ _.-]+)(?:rep(?:licate)?|r)[ _.-]?\d+$", re.IGNORECASE)
+_LAST_WORD = re.compile(r"(?:^|[ _.-]+)(\d+|[a-z])$", re.IGNORECASE)
 _SPELLINGS = "Write hours as 4, 4.5, ZT4, CT18, 09:30 or 'day 2 09:30', or leave the cell empty."
 
 
@@ -103,19 +103,44 @@ def split_names(names: list[str]) -> pd.DataFrame:
     >>> split_names(["WT_ZT4_rep1", "ZT_10_2"]).to_numpy().tolist()
     [['ZT4', 'WT'], ['ZT10', '']]
     """
+    stems = [re.sub(r"\.bam$", "", stem) for stem in _without_r_suffixes(names)]
+    found = [_find_time(stem) for stem in stems]
+    endings = [_LAST_WORD.search(match.string[match.end() :]) for match in found if match]
+    letters = {ending[1].lower() for ending in endings if ending and ending[1].isalpha()}
+    # Replicates are lettered from A on, while F and M are sexes.
+    are_replicates = letters == set(ascii_lowercase[: len(letters)])
     rows = []
-    found = [_IN_NAME.search(name) for name in names]
-    # R makes repeated names unique as ZT4.1 and ZT4.2, which are not fractions of an hour.
-    fractions = {match["time"].partition(".")[2] for match in found if match}
-    are_replicates = "1" in fractions and all(len(fraction) < 2 for fraction in fractions)
-    for name, match in zip(names, found, strict=True):
+    for match in found:
         if match is None:
             rows.append(("", ""))
             continue
-        time = match["time"].partition(".")[0] if are_replicates else match["time"]
+        before = match.string[: match.start()].rpartition("/")[2].strip(" _.-")
+        before, after = (
+            _NAMED_REPLICATE.sub("", part) for part in (before, match.string[match.end() :])
+        )
+        ending = _LAST_WORD.search(after)
+        if ending and (ending[1].isdigit() or are_replicates):
+            after = after[: ending.start()]
         day = match["day"] or match["day_after"]
-        before = name[: match.start()].rpartition("/")[2]
-        after = _REPLICATE.sub("", re.sub(r"\.bam$", "", name[match.end() :]))
-        condition = "_".join(filter(None, (part.strip(" _.-") for part in (before, after))))
-        rows.append(((f"day {day} " if day else "") + match["scale"].upper() + time, condition))
+        time = (f"day {day} " if day else "") + match["scale"].upper() + match["time"]
+        rows.append((time, "_".join(filter(None, (before, after.strip(" _.-"))))))
     return pd.DataFrame(rows, index=names, columns=["time", "condition"], dtype=object)
+
+
+def _find_time(name: str) -> re.Match[str] | None:
+    """The one time in a name. Beside a ZT, a CT is taken for a control's number."""
+    matches = list(_IN_NAME.finditer(name))
+    matches = [match for match in matches if match["scale"].upper() == "ZT"] or matches
+    return matches[0] if len(matches) == 1 else None
+
+
+def _without_r_suffixes(names: list[str]) -> list[str]:
+    """R makes repeated names unique as ZT4.1 and ZT4.2, which are not fractions of an hour."""
+    present, stems = set(names), []
+    for name in names:
+        stem, _, suffix = name.rpartition(".")
+        counts_up = re.fullmatch(r"[1-9]\d?", suffix) and all(
+            f"{stem}.{number}" in present for number in range(1, int(suffix))
+        )
+        stems.append(stem if counts_up and {stem, f"{stem}.2"} & present else name)
+    return stems

@@ -9,12 +9,18 @@ import pandas as pd
 import pyarrow as pa
 
 from circaflow.errors import InputError, listing
+from circaflow.notes import note
 from circaflow.stats.linear_model import indicators
 from circaflow.study.sheet import sheet_column
 from circaflow.tables.numbers import NumberReader, is_missing, looks_numeric
 
 MOST_NUMERIC_GROUPS = 5
-_CODE_NAMES = r"batch|lane|plate|\brun|site|cohort|group|subject|donor|patient|litter|cage|_id$"
+_CODE_NAME = re.compile(
+    r"(.*[\W_])?(batch|lane|plate|run|site|cohort|group|subject|donor|patient|litter|cage|id)"
+    r"[\W_]?(id|no|number|code)?",
+    re.IGNORECASE,
+)
+_NOT_AVAILABLE = ("na", "nan", "n/a", "#n/a", "<na>", "null")
 
 
 def read_variable(
@@ -32,13 +38,19 @@ def read_variable(
     cells = samples[sheet_column(samples, name, setting)]
     text = cells.astype(str).str.strip().where(cells.notna(), "")
     numbers = _numbers(text)
+    is_blank = (text == "") | text.str.casefold().isin(_NOT_AVAILABLE)
+    has_numbers = 2 * numbers.notna().sum() > (~is_blank).sum()
     is_numeric = name in continuous or (
         name not in categorical
         and not isinstance(cells.dtype, pd.CategoricalDtype)
-        and 2 * numbers.notna().sum() > len(text)
+        and has_numbers
         and not _are_codes(name, numbers.dropna())
     )
-    unknown = numbers.isna() if is_numeric else text == ""
+    # A condition may be called NA. Among numbers, covariates and subjects, it is R's missing value.
+    is_named_na = setting != "subject" and (
+        name in categorical or (setting == "condition" and not has_numbers)
+    )
+    unknown = numbers.isna() if is_numeric else (text == "") if is_named_na else is_blank
     if unknown.any():
         odd = text[unknown & ~text.map(is_missing)].unique()
         raise InputError(
@@ -71,11 +83,16 @@ def _numbers(text: pd.Series) -> pd.Series:
 
 def _are_codes(name: str, numbers: pd.Series) -> bool:
     distinct = np.unique(numbers)
-    if len(distinct) <= 2 or re.search(_CODE_NAMES, name, re.IGNORECASE):
+    if len(distinct) <= 2 or _CODE_NAME.fullmatch(name):
         return True
     counts_up = distinct[0] in (0, 1) and np.all(np.diff(distinct) == 1)
-    are_repeated = 3 * len(distinct) <= len(numbers)
-    return bool(are_repeated and (counts_up or len(distinct) <= MOST_NUMERIC_GROUPS))
+    if 3 * len(distinct) > len(numbers) or not (counts_up or len(distinct) <= MOST_NUMERIC_GROUPS):
+        return False
+    note(
+        f"The numbers in {name!r} are taken as {len(distinct)} groups. "
+        f"If they are a measure, set `continuous: [{name}]`."
+    )
+    return True
 
 
 def is_continuous(variable: pd.Series) -> bool:

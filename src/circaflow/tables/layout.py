@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import date, timedelta
 from itertools import islice
 from pathlib import Path
 
@@ -80,11 +81,20 @@ def _workbook_rows(path: PathLike) -> Iterator[list[str]]:
     except CalamineError as error:
         raise InputError(f"{path} is not a workbook ({error}). Save it again.") from None
     for row in sheet.to_python(skip_empty_area=False):
-        yield [f"{cell:.15g}" if isinstance(cell, float) else str(cell) for cell in row]
+        yield list(map(_cell_text, row))
+
+
+def _cell_text(cell: object) -> str:
+    if isinstance(cell, timedelta):
+        minutes, seconds = divmod(round(cell.total_seconds()), 60)
+        return f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+    if type(cell) is date:  # among times, this is midnight
+        return f"{cell} 00:00:00"
+    return f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
 def _find_separator(path: PathLike) -> str:
-    """Take the first separator that cuts most lines into the same number of cells."""
+    """Take the first separator that most lines have."""
     lines: list[str] = []
     characters = 0
     for line in islice(filter(str.strip, _lines(path)), HEAD_ROWS):
@@ -94,10 +104,11 @@ def _find_separator(path: PathLike) -> str:
             break
     lines = [line for line in lines if not line.startswith("#")] or lines
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
-    for separator in SEPARATORS:
-        if 2 * sum(separator in line for line in unquoted) > len(lines):
-            return separator
-    return "\t"
+    counts = {mark: Counter(line.count(mark) for line in unquoted) for mark in SEPARATORS}
+    common = [mark for mark in SEPARATORS if 2 * counts[mark][0] < len(lines)]
+    if common[:2] == [";", ","]:  # either may be a decimal mark, or text within a cell
+        return max(";,", key=lambda mark: max(counts[mark].values()))
+    return common[0] if common else "\t"
 
 
 def numbered_rows(path: PathLike, separator: str | None = None) -> Iterator[Row]:

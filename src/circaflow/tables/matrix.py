@@ -35,10 +35,14 @@ MAX_ROWS = 1_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 500_000_000
 
+_ID_COLUMNS = ("gene", "geneid", "id", "ensembl", "ensemblid", "ensemblgeneid", "probe", "probeid")
+# What R, readr, pandas and people call a column of row numbers.
+_MARGINS = ("", "x", "1", "unnamed0", "index", "row", "no")
 # Columns that describe the gene although they hold numbers.
 _NUMERIC_ANNOTATION = {
     *("chr", "chrom", "chromosome", "start", "end", "stop", "strand", "width", "length"),
-    *("genelength", "effectivelength", "entrez", "entrezid", "entrezgeneid", "geneid", "gc"),
+    *("genelength", "effectivelength", "entrez", "entrezid", "entrezgeneid", "geneid"),
+    *_ID_COLUMNS,
 }
 
 
@@ -159,10 +163,12 @@ def _sort_columns(
             raise InputError(f"{path} has no column of gene names. Add one before {header[0]!r}.")
         return text_columns[0], number_columns, text_columns[1:]
     # R and pandas may put row numbers, and spreadsheets an empty margin, before the names.
-    is_margin = not header[0] and all(cell.isdigit() or not cell for cell in columns[0])
-    counts_rows = len(set(np.diff([int(cell or 0) for cell in columns[0] if is_margin]))) <= 1
-    if is_margin and counts_rows and text_columns[:1] == [1]:
-        return 1, number_columns, text_columns[1:]
+    is_margin = column_key(header[0]) in _MARGINS and "".join(("0", *columns[0])).isdecimal()
+    if is_margin and text_columns[:1] == [1]:
+        numbers = [int(cell[:18] or 0) for cell in columns[0]]
+        counts_rows = numbers == sorted(numbers) and numbers[-1] <= 2 * len(numbers)
+        if counts_rows or column_key(header[1]) in _ID_COLUMNS:
+            return 1, number_columns, text_columns[1:]
     return 0, number_columns, text_columns
 
 

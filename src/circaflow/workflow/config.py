@@ -1,5 +1,6 @@
 """Checking a config against the schemas, and filling in their defaults."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
@@ -28,21 +29,27 @@ def read_yaml(path: Path) -> Settings:
     return yaml.load(path.read_text("utf-8"), Loader=yaml.CSafeLoader)
 
 
-def refuse_repeated_keys(path: Path) -> None:
-    """YAML keeps the last of two equal keys, which would silently drop a study or a setting."""
-    nodes = [yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader)]
+def refuse_yaml_traps(path: Path) -> None:
+    """YAML silently keeps the last of two equal keys, and reads the sample 012 as the number 10."""
+
+    def refuse(node: yaml.Node, problem: str) -> None:
+        raise InputError(f"{path}, line {node.start_mark.line + 1}: {node.value!r} {problem}")
+
+    nodes, visited = [yaml.compose(path.read_bytes(), Loader=yaml.CSafeLoader)], set()
     for node in nodes:
+        if node is None or id(node) in visited:
+            continue
+        visited.add(id(node))
         if isinstance(node, yaml.MappingNode):
-            seen = set()
-            for key, value in node.value:
-                if str(key.value) in seen:
-                    raise InputError(
-                        f"{path}, line {key.start_mark.line + 1}: {key.value!r} is set twice. "
-                        "Keep one, or check the indentation."
-                    )
-                seen.add(str(key.value))
-                if value not in nodes:
-                    nodes.append(value)
+            keys = [str(key.value) for key, _ in node.value]
+            for index, pair in enumerate(node.value):
+                if keys[index] in keys[:index]:
+                    refuse(pair[0], "is set twice. Keep one, or check the indentation.")
+                nodes += pair
+        elif isinstance(node, yaml.SequenceNode):
+            nodes += node.value
+        elif node.tag.endswith(":int") and not re.fullmatch(r"[-+]?(0*[0-7]|[1-9]\d*)", node.value):
+            refuse(node, f"would be read as {yaml.safe_load(node.value)}. Put it in quotes.")
 
 
 def load_schema(folder: Path) -> Settings:
@@ -84,6 +91,8 @@ def _complete(value: Any, schema: Any, root: Settings) -> Any:
         # YAML 1.1 takes 1e-3 for text.
         with suppress(ValueError):
             return float(value)
+    if isinstance(value, float) and value.is_integer() and schema.get("type") == "integer":
+        return int(value)
     if schema.get("type") == "array" and not isinstance(value, Mapping):
         items = value if isinstance(value, list | tuple) else [value]
         return [_complete(item, schema.get("items"), root) for item in items]

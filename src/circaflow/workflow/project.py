@@ -19,7 +19,7 @@ from circaflow.workflow.config import (
     checked_config,
     load_schema,
     read_yaml,
-    refuse_repeated_keys,
+    refuse_yaml_traps,
 )
 from circaflow.workflow.sheets import located, split_sheet, study_sheet
 
@@ -112,7 +112,7 @@ class Project:
     def check(self, config_files: Iterable[Path] = ()) -> None:
         """Find, before any job starts, what is wrong with the config and the local sheets."""
         for path in config_files:
-            refuse_repeated_keys(Path(path))
+            refuse_yaml_traps(Path(path))
         if not self.studies and not any(key in self.config for key in _WORK[1:]):
             raise InputError("The config has no study. Indent one, by name, under `studies:`.")
         for name, settings in self.studies.items():

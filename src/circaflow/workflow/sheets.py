@@ -11,6 +11,7 @@ from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.study import read_sheet, sheet_from_names, tidy_sheet
 from circaflow.study.expression_file import anndata_sheet, sample_names
+from circaflow.study.names import match_names
 from circaflow.study.prepare import matrix_columns
 from circaflow.study.sheet import override_sheet, sheet_column
 
@@ -46,9 +47,11 @@ def study_sheet(settings: Mapping[str, Any], source_sheet: str | None = None) ->
         tidy = tidy_sheet(sheet, settings)
     if matrix and own:
         columns = sample_names(matrix, list(tidy.index))
+        # Look-alikes are judged on the whole sheet, or `select` could hide a name's rival.
+        used = set(match_names(sheet.index, columns).values())
         with located(matrix, own):
-            used = set(matrix_columns(tidy.index, columns))
-        unlisted = [name for name in columns if name not in used and name not in sheet.index]
+            matrix_columns(tidy.index, columns, sheet.index)
+        unlisted = [name for name in columns if name not in used]
         if unlisted:
             note(f"{own} does not list the column {listing(unlisted)}, which is left out.")
     return tidy
