@@ -13,11 +13,10 @@ import pandas as pd
 
 from circaflow.quality import SampleQuality, load_quality
 from circaflow.report.design import Design, analysed, read_design
-from circaflow.rhythm.calls import resolve_cutoffs
+from circaflow.rhythm.calls import cycles_in, resolve_cutoffs
 from circaflow.rhythm.fitting import load_fit, suffixed
 from circaflow.study import Study, load_study
 from circaflow.tables.results import read_result
-from circaflow.workflow.gene_sets import cycles_in
 
 # In the order of their peaks.
 CORE_CLOCK = (

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError, suggestion
-from circaflow.rhythm.fitting import RhythmFit
+from circaflow.rhythm.fitting import RhythmFit, suffixed
 from circaflow.rhythm.labels import CYCLES_P, change_labels
 from circaflow.rhythm.settings import CUTOFFS
 from circaflow.rhythm.status import OK
@@ -64,6 +64,13 @@ def call_genes(fit: RhythmFit, cutoffs: Mapping[str, float] | None = None) -> Rh
     return RhythmResults(
         rhythm, pd.concat(rhythms or [empty]), pd.concat(levels or [empty]), cutoffs, fit.record
     )
+
+
+def cycles_in(rhythm: pd.DataFrame, condition: str) -> pd.Series:
+    """Mark the rhythmic genes of a rhythm table that show their rhythm in this condition."""
+    if condition and f"significant_{condition}" in rhythm:
+        return rhythm[f"significant_{condition}"].eq(True)
+    return rhythm["significant"].eq(True) & (rhythm[suffixed("p", condition)] <= CYCLES_P)
 
 
 def _tested(p: pd.Series, status: Any, cutoff: float, weights: Any = None) -> pd.DataFrame:

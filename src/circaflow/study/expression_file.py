@@ -30,7 +30,8 @@ _DATE = rf"\d\d?[-. ]+{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d.*|\d\
 # people keep a row of times among their genes.
 _SUMMARY_ROWS = (
     r"_*(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
-    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)|(?i:total|sum|grand total|time|zt|hours?|batch|replicate|condition)"
+    r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"
+    r"|(?i:total|sum|grand total|time|zt|hours?|batch|replicate|condition)"
 )
 
 

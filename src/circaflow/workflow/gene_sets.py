@@ -20,9 +20,9 @@ from circaflow.enrichment import (
 )
 from circaflow.enrichment.camera import PRESET_CORRELATION, normal_scores
 from circaflow.enrichment.noise import Noise, measure_noise
+from circaflow.rhythm.calls import cycles_in
 from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.fitting import model_values, suffixed
-from circaflow.rhythm.labels import CYCLES_P
 from circaflow.rhythm.model import RhythmModel, build_model
 from circaflow.rhythm.model_fit import ModelFit
 from circaflow.rhythm.settings import ModelSettings
@@ -51,13 +51,6 @@ def study_model(study: Study, settings: Mapping[str, Any], phases: str | None) -
         return build_model(study.samples, model)
     samples = study.samples.assign(time=read_result(phases).set_index("sample")["phase"])
     return build_model(samples, replace(model, period=24, drift=False))
-
-
-def cycles_in(rhythm: pd.DataFrame, condition: str) -> pd.Series:
-    """Mark the rhythmic genes that show their rhythm in this condition."""
-    if condition and f"significant_{condition}" in rhythm:
-        return rhythm[f"significant_{condition}"].eq(True)
-    return rhythm["significant"].eq(True) & (rhythm[suffixed("p", condition)] <= CYCLES_P)
 
 
 def phase_sets(rhythm: pd.DataFrame, model: RhythmModel, sets: GeneSets) -> pd.DataFrame:
