@@ -7,17 +7,18 @@ from circaflow.internal_time import inferred_rhythms
 
 
 @pytest.mark.parametrize(
-    "kind",
+    ("kind", "draws", "most"),
     [
-        "cortex, each gene shuffled",
-        "2 factors",
-        "a factor that raises all genes",
-        "a line through the clock",
+        ("cortex, each gene shuffled", 20, 1),
+        ("2 factors", 20, 1),
+        ("a factor that raises all genes", 20, 1),
+        # Only the test at the 5% level guards against a line, so chance needs more room.
+        ("a line through the clock", 60, 6),
     ],
 )
-def test_cohorts_with_no_cycle_are_not_ordered(cohort, kind):
-    verdicts = [order(cycle_free(kind, cohort.expression, seed)).is_ordered for seed in range(20)]
-    assert sum(verdicts) <= 2
+def test_cohorts_with_no_cycle_are_not_ordered(cohort, kind, draws, most):
+    cohorts = (cycle_free(kind, cohort.expression, seed) for seed in range(draws))
+    assert sum(order(expression.iloc[:16]).is_ordered for expression in cohorts) <= most
 
 
 def test_a_failed_ordering_gives_reasons_and_no_gene_tables(cohort):
