@@ -9,7 +9,7 @@ from circaflow import plots
 from circaflow.evaluation.comparison import across_studies
 from circaflow.figures.panels import remark
 from circaflow.figures.results import NothingToDrawError, Results, first_contrast
-from circaflow.plots.theme import GREY, MARKERS, markers_of
+from circaflow.plots.theme import COLOURS, GREY, MARKERS, markers_of
 
 METHODS = {"limorhyde": "LimoRhyde", "dodr": "DODR"}
 
@@ -49,14 +49,23 @@ def kappa(canvas: SubFigure, studies: list[Results]) -> pd.DataFrame:
 
 
 def _mean_calls(canvas: SubFigure, studies: list[Results], prefix: str, label: str) -> pd.DataFrame:
-    tables = (list(_tables(studies, name).values()) for name in ("agreement", "permutation"))
-    table, ax = across_studies(*tables), canvas.subplots()
-    for (method, name), marker in zip(METHODS.items(), MARKERS, strict=False):
-        ax.plot(table["cutoff"], table[prefix + method], marker=marker, label=name, clip_on=False)
-    ax.set_ylim(0, None)
+    agreements, counts = _tables(studies, "agreement"), _tables(studies, "permutation")
+    means = across_studies([*agreements.values()], [*counts.values()]).reset_index()
+    ax, columns = canvas.subplots(), ["cutoff", *(prefix + method for method in METHODS)]
+    for (method, name), colour, marker in zip(METHODS.items(), COLOURS, MARKERS, strict=False):
+        for own in counts.values():
+            ax.plot(own["cutoff"], own[prefix + method], color=colour, lw=0.6, alpha=0.5)
+        ax.plot(means["cutoff"], means[prefix + method], color=colour, marker=marker, label=name)
+    ax.set_yscale("symlog", linthresh=1, linscale=0.5)
+    ax.yaxis.set_major_formatter("{x:,g}")
+    ax.set_ylim(-0.1, max(1, 1.5 * ax.dataLim.ymax))
     _cutoff_axis(ax, label)
-    remark(ax, f"Geometric mean of the studies, n = {len(studies)}")
-    return table[["cutoff", "comparisons", *(prefix + method for method in METHODS)]]
+    remark(
+        ax,
+        "Each study (thin lines), and their geometric mean,\nwhich is zero if any study has none",
+    )
+    tables = {"geometric mean": means} | counts
+    return pd.concat(tables, names=["study"])[columns].droplevel(1)
 
 
 def calls(canvas: SubFigure, studies: list[Results]) -> pd.DataFrame:

@@ -78,16 +78,22 @@ class Results:
     def provenance(self) -> str:
         """The data and the method, for a caption."""
         words = f"{self.label}, from {self.origin}"
+        if "ordering" not in self.settings:  # a simulation
+            return words
         if "ordering" in self.files:
             groups = self.ordering.get("groups", {})
             failed = [name for name, own in groups.items() if own["verdict"] != "ordered"]
             alone = f"; {' and '.join(failed)} cannot be ordered alone" if failed else ""
             return f"{words} ({self.ordering['samples']} samples; {self.verdict}{alone})"
-        if {"fit", "rhythm", "differential_rhythm", "differential_expression", "agreement"} & {
-            *self.files
-        }:
-            return f"{words} ({self.settings['preset']} preset)"
-        return words
+        own = self.settings["ordering"]
+        filtered = f"{'with' if 'variation' in own else 'no'} variation filter"
+        if "tissue_orderings" in self.files:
+            return f"{words} (CYCLOPS: {filtered})"
+        if "ordering_by_size" in self.files:
+            seeds = own.get("seeds", own.get("seed_file", "paper"))
+            named = seeds if isinstance(seeds, str) else "listed"
+            return f"{words} (CYCLOPS: {named} seeds, {filtered})"
+        return f"{words} ({self.settings['preset']} preset)"
 
     def require_ordered(self) -> None:
         if self.ordering["verdict"] != "ordered":

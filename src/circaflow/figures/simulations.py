@@ -44,7 +44,7 @@ def _heatmaps(
             is_dark = abs(level - 0.5) > 0.3 if is_signed else level < 0.55
             text = f"{round(100 * grid[row, column])}"
             colour = "white" if is_dark else INK
-            ax.text(column, row, text, ha="center", va="center", size=6, color=colour)
+            ax.text(column, row, text, ha="center", va="center", size=5.3, color=colour)
         ax.set(title=f"Mean amplitude {mean:g}", xlabel="Change in phase (h)")
     axes[0].set_ylabel("Change in amplitude\n(units of the noise's SD)")
     percent = FuncFormatter(lambda value, _: f"{100 * value:.3g}")

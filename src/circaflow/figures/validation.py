@@ -124,9 +124,11 @@ def error_by_size(canvas: SubFigure, results: Results) -> pd.DataFrame:
         ax.fill_between(low.index, low, high, color=colour, alpha=0.18, lw=0)
         ax.plot(errors.median(), color=colour, marker=marker, label=METHOD_NAMES[method])
     chance = table.groupby("samples")["chance_error"].mean()
-    ax.plot(chance, color=GREY, ls="--", lw=0.8, label="Chance")
+    ax.plot(chance, color=GREY, ls="--", lw=0.8, label="Shuffled")
     plots.log_axis(ax.xaxis)
-    ax.set(xticks=chance.index, xlabel="Samples", ylabel=_ERROR, ylim=(0, 7.5))
+    sizes = chance.index
+    ticks = [size for size in sizes if size == sizes[-1] or 1.5 * size < sizes[-1]]
+    ax.set(xticks=ticks, xlabel="Samples", ylabel=_ERROR, ylim=(0, 7.5))
     ax.tick_params(axis="x", which="minor", length=0)
     remark(ax, "Median and quartiles of subsets")
     ax.legend(loc="upper left", fontsize=6, ncols=2, handlelength=1.5)
@@ -152,7 +154,7 @@ def error_by_method(canvas: SubFigure, studies: list[Results]) -> pd.DataFrame:
         canvas.subplots(),
     )
     for place, (method, colour) in enumerate((_METHOD_COLOURS | {"chance": FAINT}).items()):
-        name = METHOD_NAMES.get(method, "Chance")
+        name = METHOD_NAMES.get(method, "Shuffled")
         drawn = ax.barh(
             table.index + 0.28 * (place - 1), table[method], 0.28, color=colour, label=name
         )

@@ -133,7 +133,8 @@ class FigurePlan:
             # Taken from the study itself, so that no description can hide a change of data.
             "origin": next(settings[key] for key in SOURCES if key in settings),
             "settings": {
-                key: settings.get(key) for key in (*MODEL_SETTINGS, "cutoffs", "dark_phase")
+                key: settings.get(key)
+                for key in (*MODEL_SETTINGS, "cutoffs", "dark_phase", "ordering")
             },
         }
 
