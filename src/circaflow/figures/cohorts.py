@@ -17,8 +17,8 @@ from circaflow.ordering import accuracy
 from circaflow.ordering.agreement import FEWEST_TIMES
 from circaflow.plots.callouts import call_out
 from circaflow.plots.theme import BLUE, COLOURS, FAINT, GREY, RED, shortened
+from circaflow.rhythm.calls import cycles_in
 from circaflow.rhythm.fitting import suffixed
-from circaflow.workflow.gene_sets import cycles_in
 
 _CLOCK = (
     *("BMAL1", "CLOCK", "NR1D1", "DBP", "PER2", "CRY1", "PER3", "NR1D2", "NPAS2", "PER1", "TEF"),
