@@ -131,9 +131,13 @@ class _StratumFit:
             blocked = Blocks(
                 stratum.blocks, self.whole.correlation if stratum.is_correlated else None
             )
-        weights = self.sample_weights if weights is None else weights * self.sample_weights
         return fit_linear_model(
-            values, stratum.design, weights, reported=stratum.reported, blocked=blocked
+            values,
+            stratum.design,
+            weights,
+            sample_weights=self.sample_weights,
+            reported=stratum.reported,
+            blocked=blocked,
         )
 
     @cached_property

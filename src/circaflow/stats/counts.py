@@ -1,5 +1,7 @@
 """From read counts to log2 values that a linear model can take."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from circaflow.progress import gene_blocks, progress
@@ -31,19 +33,20 @@ def tmm_factors(counts: np.ndarray) -> np.ndarray:
     """Scale libraries by the trimmed mean of their log ratios (Robinson and Oshlack 2010)."""
     sizes = library_sizes(counts)
     detected = (counts > 0).any(axis=1)
-    samples = range(counts.shape[1])
-    quartiles = np.array([np.nanquantile(counts[detected, s], 0.75) for s in samples]) / sizes
+    quartiles = np.array([np.nanquantile(own[detected], 0.75) for own in _columns(counts)]) / sizes
     reference = np.argmin(np.abs(quartiles - quartiles.mean()))
     if np.median(quartiles) == 0:
         reference = np.argmax(np.nansum(np.sqrt(counts), axis=0))
     base = counts[:, reference].copy()
-    log_factors = np.array(
-        [
-            _trimmed_log_ratio(counts[:, s].copy(), sizes[s], base, sizes[reference])
-            for s in progress(samples, "TMM")
-        ]
-    )
+    libraries = progress(zip(_columns(counts), sizes, strict=True), "TMM", len(sizes))
+    log_factors = np.array([_trimmed_log_ratio(*own, base, sizes[reference]) for own in libraries])
     return 2 ** (log_factors - log_factors.mean())
+
+
+def _columns(matrix: np.ndarray) -> Iterator[np.ndarray]:
+    """Copy out a few columns at a time, which is far faster than striding down each."""
+    for start in range(0, matrix.shape[1], 32):
+        yield from matrix[:, start : start + 32].copy().T.copy()
 
 
 def _trimmed_log_ratio(

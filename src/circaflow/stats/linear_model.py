@@ -120,6 +120,7 @@ def fit_linear_model(
     design: np.ndarray,
     weights: np.ndarray | None = None,
     *,
+    sample_weights: np.ndarray | None = None,
     reported: int | None = None,
     blocked: Blocks | None = None,
 ) -> LinearFit:
@@ -131,8 +132,8 @@ def fit_linear_model(
         NaN marks a missing value; each gene is fitted to the samples that it has.
     design
         Its columns need not be independent: contrasts that it cannot estimate come out as NaN.
-    weights
-        Inverse variances, for each sample or for each value.
+    weights, sample_weights
+        Inverse variances, for each sample or for each value. The two multiply.
     reported
         Keep only this many leading coefficients. The rest are nuisance, and cost no memory.
     blocked
@@ -150,7 +151,9 @@ def fit_linear_model(
     design_blind = (np.eye(design.shape[1]) - directions[:rank].T @ directions[:rank])[:kept, :kept]
 
     per_value = weights is not None and weights.ndim == 2
-    root = np.ones((1, samples)) if weights is None or per_value else np.sqrt(weights)[None]
+    root = np.ones((1, samples))
+    for factor in (sample_weights, None if per_value else weights):
+        root = root if factor is None else root * np.sqrt(factor)
     shared = _whiten(basis.T, root, blocked).T
     shared_inverse = np.linalg.inv(shared.T @ shared)
     solver = shared @ shared_inverse
@@ -186,7 +189,7 @@ def fit_linear_model(
         block[~seen] = 0
         with np.errstate(invalid="ignore"):
             average[index] = block.sum(axis=1) / seen.sum(axis=1)
-        weight = seen * (weights[index] if weights is not None and per_value else root**2)
+        weight = seen * root**2 * (weights[index] if weights is not None and per_value else 1)
         solution, inverse, squares[index], singular, null = solve(block, weight)
         coefficients[index] = solution @ to_coefficients.T
         covariance[index] = sandwich(to_coefficients, inverse)

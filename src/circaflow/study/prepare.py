@@ -8,7 +8,7 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.study.names import match_names
 from circaflow.study.study import Measurements, Study
-from circaflow.study.transform import check_scale, to_log2
+from circaflow.study.transform import DESCRIPTIONS, check_scale, kept_genes, to_log2
 
 _FEWEST_GENES_FOR_COPIES = 20
 
@@ -63,8 +63,8 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
         )
     _refuse_copies(values, sheet.index)
     check_scale(values, measured.scale)
-    transformed = to_log2(values, measured.scale)
-    kept = transformed.kept
+    kept = kept_genes(values, measured.scale)
+    values = values if kept.all() else values[kept]
 
     names = measured.values.index.rename("gene")
     genes = pd.DataFrame({"symbol": ""}, index=names)
@@ -78,20 +78,20 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
 
     counts = values if measured.scale == "counts" else None
     if measured.counts is not None:
-        counts = measured.counts.to_numpy(float)[:, chosen]
+        counts = measured.counts.to_numpy(float)[kept][:, chosen]
     record = {
         "source": measured.record,
         "scale": measured.scale,
-        "transform": transformed.description,
+        "transform": DESCRIPTIONS[measured.scale],
         "genes": len(names),
         "genes_kept": int(kept.sum()),
         "samples": len(sheet),
     }
     return Study(
-        frame(transformed.values),
+        frame(to_log2(values, measured.scale)),
         sheet,
         genes[kept],
-        None if counts is None else frame(counts if kept.all() else counts[kept]),
+        None if counts is None else frame(counts),
         record,
         genes.loc[~kept, ["symbol"]].assign(status="low_expression"),
     )

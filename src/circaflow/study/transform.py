@@ -1,27 +1,26 @@
 """From each scale to filtered log2 values, after checking that the values are on that scale."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from circaflow.errors import InputError
+from circaflow.errors import InputError, suggestion
 from circaflow.progress import gene_blocks
 from circaflow.stats.counts import effective_library_sizes, expressed_genes, library_sizes, log_cpm
 from circaflow.study.frames import require_log2
 
 MIN_TPM = 0.5
 _LOG_CEILING = 25
-
-
-@dataclass(frozen=True)
-class Transformed:
-    values: np.ndarray  # log2, for the genes that are kept
-    kept: np.ndarray
-    description: str
+DESCRIPTIONS = {
+    "log2": "log2 values, as given",
+    "linear": "log2 of the linear values; a zero counts as half its gene's smallest positive value",
+    "tpm": f"genes with TPM >= {MIN_TPM} in at least half the samples; log2(TPM + 1)",
+    "counts": "genes with about 10 reads in a quarter of the samples; TMM; log2 CPM",
+}
 
 
 def check_scale(values: np.ndarray, scale: str) -> None:
     """Refuse values that contradict the `scale` that they were given."""
+    if scale not in DESCRIPTIONS:
+        raise InputError(f"There is no scale {scale!r}. {suggestion(scale, DESCRIPTIONS)}")
     if scale == "log2":
         require_log2(values, "Set `scale` to `linear`, `tpm` or `counts`, whichever they are.")
         return
@@ -54,30 +53,29 @@ def check_scale(values: np.ndarray, scale: str) -> None:
         )
 
 
-def to_log2(values: np.ndarray, scale: str) -> Transformed:
-    """Filter and transform genes by samples."""
+def kept_genes(values: np.ndarray, scale: str) -> np.ndarray:
+    """Mark the genes that pass the scale's filter."""
     genes, samples = values.shape
-    if scale == "log2":
-        return Transformed(values, np.full(genes, True), "log2 values, as given")
-    if scale == "linear":
-        return Transformed(
-            _log2_with_floor(values),
-            np.full(genes, True),
-            "log2 of the linear values; a zero counts as half its gene's smallest positive value",
-        )
+    kept = np.full(genes, True)
     if scale == "tpm":
         kept = 2 * np.count_nonzero(values >= MIN_TPM, axis=1) >= samples
-        description = f"genes with TPM >= {MIN_TPM} in at least half the samples; log2(TPM + 1)"
-    else:
+    elif scale == "counts":
         kept = expressed_genes(values, group_size=min(samples, max(3, samples / 4)))
-        description = "genes with about 10 reads in a quarter of the samples; TMM; log2 CPM"
     if not kept.any():
-        raise InputError(f"No gene passes the filter ({description}). Is `scale: {scale}` right?")
-    passed = values if kept.all() else values[kept]
+        raise InputError(
+            f"No gene passes the filter ({DESCRIPTIONS[scale]}). Is `scale: {scale}` right?"
+        )
+    return kept
+
+
+def to_log2(values: np.ndarray, scale: str) -> np.ndarray:
+    """Transform the kept genes."""
+    if scale == "counts":
+        return log_cpm(values, effective_library_sizes(values))
     if scale == "tpm":
-        logs = passed + 1
-        return Transformed(np.log2(logs, out=logs), kept, description)
-    return Transformed(log_cpm(passed, effective_library_sizes(passed)), kept, description)
+        logs = values + 1
+        return np.log2(logs, out=logs)
+    return _log2_with_floor(values) if scale == "linear" else values
 
 
 def _log2_with_floor(values: np.ndarray) -> np.ndarray:

@@ -21,7 +21,8 @@ Row = tuple[int, list[str]]  # the line number, and the cells
 SEPARATORS = "\t;,| "
 WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".ods"}
 HEAD_ROWS = 200
-HEAD_CHARACTERS = 4_000_000
+HEAD_CHARACTERS = 1_000_000
+HEAD_CELLS = 50_000
 MAX_LINE_CHARACTERS = 20_000_000
 
 
@@ -100,7 +101,7 @@ def _find_separator(path: PathLike) -> str:
     for line in islice(filter(str.strip, _lines(path)), HEAD_ROWS):
         lines.append(line)
         characters += len(line)
-        if characters > HEAD_CHARACTERS:
+        if characters > HEAD_CHARACTERS and len(lines) > 10:
             break
     lines = [line for line in lines if not line.startswith("#")] or lines
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
@@ -142,7 +143,7 @@ def find_layout(path: PathLike, expected: Collection[str] = ()) -> Layout:
     for row in islice(numbered_rows(path, separator), HEAD_ROWS):
         rows.append(row)
         cell_count += len(row[1])
-        if cell_count > HEAD_CHARACTERS // 10 and len(rows) > 10:
+        if cell_count > HEAD_CELLS and len(rows) > 10:
             break
     if not rows:
         raise InputError(f"{path} is empty. It needs a header row and rows under it.")
@@ -151,7 +152,7 @@ def find_layout(path: PathLike, expected: Collection[str] = ()) -> Layout:
     typical = sorted(filled)[len(filled) // 2]
     keys = {column_key(name) for name in expected}
     full = [index for index, count in enumerate(filled) if 2 * count > typical]
-    named = [index for index in full if keys & set(map(column_key, rows[index][1]))]
+    named = [index for index in full if keys and keys & set(map(column_key, rows[index][1]))]
     position = (named or [index for index in full if len(rows[index][1]) >= width - 1] or full)[0]
     line, header = rows[position]
     head = rows[position + 1 :]
