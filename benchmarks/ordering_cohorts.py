@@ -16,7 +16,7 @@ from circaflow import InputError
 from circaflow.notes import collected_notes
 from circaflow.ordering import atlas_prior, cyclops, derive_prior, median_error, order
 from circaflow.ordering.genes import best_rows, main_names
-from circaflow.study.transform import to_log2
+from circaflow.study.transform import kept_genes, to_log2
 
 DATA = SHARED / "data"
 CHIRAL_GENES = main_names(
@@ -58,8 +58,9 @@ class Cohort:
 def load(folder, scale="log2"):
     samples = pd.read_csv(DATA / folder / "samples.tsv", sep="\t", index_col=0)
     values = pd.read_csv(DATA / folder / "expression.tsv.gz", sep="\t", index_col=0)[samples.index]
-    transformed = to_log2(values.to_numpy(float), scale)
-    return pd.DataFrame(transformed.values, values.index[transformed.kept], values.columns), samples
+    values = values[kept_genes(values.to_numpy(float), scale)]
+    logs = to_log2(values.to_numpy(float), scale)
+    return pd.DataFrame(logs, values.index, values.columns), samples
 
 
 def timed(folder, scale, tissue, condition=None):
