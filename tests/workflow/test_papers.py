@@ -21,8 +21,9 @@ def small_papers(archives):
         study["permutations"] = 2
         if "ordering" in study["analyses"] or "ordering" in study:
             study["ordering"] = study.get("ordering", {}) | {"starts": 5, "shuffles": 20}
-    # With one sample at each time, RAIN's p-values cannot reach the paper's cutoff.
-    config["studies"]["bmal1_liver"]["cutoffs"] = {"rhythm": 0.2}
+    # With one sample at each time, RAIN's p-values cannot reach the paper's cutoffs.
+    for name in ("bmal1_liver", "knockout_rnaseq"):
+        config["studies"][name] |= {"cutoffs": {"rhythm": 0.2}, "dodr_rhythm_cutoff": 1}
     power = {"time_points": 4, "replicates": 2, "amplitudes": 2}
     config["simulation"] = {"data_sets": 1, "genes": 1120, "presets": "published", "power": power}
     config["figures"] |= {"dpi": 40, "error_rate_runs": 1}
