@@ -13,7 +13,7 @@ from circaflow import InputError
 from circaflow.sources.archives import Archives
 from circaflow.sources.download import Client, DownloadError, NotFoundError, RemoteFile
 from circaflow.sources.files import safe_name
-from tests.sources.loopback import LoopbackServer
+from tests.sources.loopback import ROBOT_CHECK, LoopbackServer
 
 CONTENT = gzip.compress(np.random.default_rng(0).bytes(100_000))
 
@@ -136,3 +136,12 @@ def test_safe_names_are_plain_and_distinct(first, second):
     assert name[0].isalnum() and name.isascii() and len(name) <= 100
     assert all(character.isalnum() or character in "_.-" for character in name)
     assert (name == safe_name(second)) == (first == second)
+
+
+@pytest.mark.parametrize(
+    "page", [gzip.compress(ROBOT_CHECK), b"\xef\xbb\xbf" + ROBOT_CHECK], ids=["gzip", "bom"]
+)
+def test_a_packed_or_marked_web_page_is_not_cached(server, client, tmp_path, page):
+    server.files["platform"] = page
+    with pytest.raises(DownloadError, match="web page"):
+        client.download(RemoteFile(f"{server.url}/platform"), tmp_path / "file")

@@ -90,3 +90,20 @@ def test_rows_of_one_source_become_one_sample(server, client, tmp_path):
         ["b", "8", "3"],
     ]
     assert [len(run) for run in catalogue.samples["a"].runs] == [2, 2, 2]
+
+
+def test_replicates_under_one_source_name_are_not_merged(tmp_path):
+    (tmp_path / "sdrf").write_text(
+        "Source Name\tComment[ENA_SAMPLE]\tExtract Name\tComment[ENA_RUN]\n"
+        "ZT0\tERS1\trep1\tERR1\nZT0\tERS1\trep1\tERR2\nZT0\tERS2\trep2\tERR3\n"
+    )
+    runs = {name: s.ena_accessions for name, s in read_sdrf(tmp_path / "sdrf").items()}
+    assert runs == {"rep1": ["ERR1", "ERR2"], "rep2": ["ERR3"]}
+
+
+def test_a_protocols_unit_is_not_given_to_the_time(tmp_path):
+    (tmp_path / "sdrf").write_text(
+        "Source Name\tCharacteristics[time]\tParameter Value[shaking]\tUnit[time unit]\n"
+        "a\t4\t30\tminute\n"
+    )
+    assert read_sdrf(tmp_path / "sdrf")["a"].fields == {"source_name": "a", "time": "4"}

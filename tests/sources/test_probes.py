@@ -78,3 +78,12 @@ def test_probes_become_genes():
     assert record == {"probes": 6, "probes_without_gene": 2, "probes_with_several_genes": 1}
     with pytest.raises(InputError, match="platform_table"):
         collapse_probes(values.rename("other_{}".format), platform)
+
+
+def test_one_wild_negative_value_does_not_flatten_every_gene():
+    values = np.exp2(LOG2) - 20
+    wild = values.copy()
+    wild.iloc[0, 0] = -20_000
+    logs, record = to_log2(wild, None)
+    assert record["log_offset"] < 150 and logs.iloc[0, 0] == 0
+    assert to_log2(values, None)[1]["log_offset"] == 1 - values.min(axis=None)

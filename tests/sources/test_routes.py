@@ -8,7 +8,9 @@ import pytest
 
 from circaflow import InputError
 from circaflow.sources.catalogue import Catalogue, DataFile, Sample
+from circaflow.sources.geo.series_matrix import read_series_values
 from circaflow.sources.inputs import fetch_inputs
+from circaflow.sources.jobs import SourceJobs
 from circaflow.sources.measure import measure
 from circaflow.sources.routes import plan_study
 from circaflow.sources.sheet import list_samples
@@ -155,3 +157,61 @@ def test_samples_that_cannot_be_measured_together(other, settings, message):
     catalogue = Catalogue({"a": Sample("sequencing", [READS]), "b": other}, "GSE1")
     with pytest.raises(InputError, match=message):
         plan_study(catalogue, pd.DataFrame(index=["a", "b"]), settings)
+
+
+def test_a_real_series_of_log10_ratios_becomes_log2(server, measured, samples, tmp_path):
+    path = samples / "geo/matrix/GSE11969_series_matrix.resaved.txt.gz"
+    server.add_series_matrix("GSE11969", path.read_bytes())
+    probes = read_series_values(path, ["GSM302997"]).index
+    (tmp_path / "probes.tsv").write_text(
+        "probe\tsymbol\n" + "".join(f"{p}\tG{p}\n" for p in probes)
+    )
+    settings = {"platform_table": str(tmp_path / "probes.tsv"), "normalize": "none"}
+    decided, stated = (measured("GSE11969", scale=s, **settings) for s in (None, "log2"))
+    np.testing.assert_allclose(np.exp2(decided.values), 10**stated.values)
+    assert "log10" in decided.record["log_reason"]
+
+
+def test_a_platform_without_symbols_gets_them_from_ncbi(server, measured):
+    server.add_geo_array("GSE1", TRUTH, DESIGN, [""] * len(GENES))
+    server.add_gene_info("mouse", GENES, SYMBOLS)
+    assert measured("GSE1").genes["symbol"].tolist() == SYMBOLS
+
+
+def test_arrays_of_one_name_in_two_folders_stay_apart(server, measured):
+    server.add_arrayexpress_cel("E-MTAB-1", TRUTH, DESIGN)
+    host = "ftp.ebi.ac.uk/biostudies/fire/E-MTAB-1/Files"
+    sdrf = server.files[f"{host}/E-MTAB-1.sdrf.txt"].replace(b".CEL", b"/scan.CEL")
+    files = {f"{name}/scan.CEL": server.files[f"{host}/{name}.CEL"] for name in DESIGN.index}
+    server.add_biostudy("E-MTAB-2", files | {"E-MTAB-2.sdrf.txt": sdrf})
+    assert measured("E-MTAB-2").values.equals(measured("E-MTAB-1").values)
+
+
+def test_a_samples_own_link_to_its_cel_file_comes_before_the_series_list(server, measured):
+    server.add_geo_cel("GSE1", TRUTH, DESIGN)
+    (key,) = (key for key in server.files if key.endswith("filelist.txt"))
+    server.files[key] = server.files[key].replace(b".CEL.gz", b".cel.gz")
+    assert measured("GSE1").record["values"] == "raw"
+
+
+@pytest.mark.parametrize(
+    ("titles", "columns"),
+    [
+        (["Cry1+/+ a", "Cry1+/+ b"], ["Cry1-/- a", "Cry1-/- b"]),
+        (["ZT1_2", "ZT2_2"], ["ZT12", "ZT22"]),
+    ],
+)
+def test_punctuation_that_tells_samples_apart_is_not_ignored(server, measured, titles, columns):
+    supplements = {"GSE1_counts.txt.gz": packed(COUNTS.iloc[:, :2].set_axis(columns, axis=1))}
+    design = pd.DataFrame({"title": titles}, ["a", "b"])
+    server.add_geo_rnaseq("GSE1", TRUTH, design, fragments=1, supplements=supplements)
+    server.add_gene_info("mouse", GENES, SYMBOLS)
+    with pytest.raises(InputError, match="has no column for"):
+        measured("GSE1", supplementary_file="GSE1_counts.txt.gz", scale="counts")
+
+
+@pytest.mark.parametrize("name", ["source_samples.tsv", "samples.tsv"])
+def test_a_sheet_that_the_run_would_overwrite_is_refused(name):
+    jobs = SourceJobs({"liver": {"samples": f"./results/liver/{name}"}}, None)
+    with pytest.raises(InputError, match="Move it"):
+        jobs.check("liver")

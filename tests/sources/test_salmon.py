@@ -164,3 +164,21 @@ def test_folders_of_different_indexes_are_refused(tmp_path):
         import_salmon({"a": first, "b": second}, table)
     with pytest.raises(InputError, match="no known gene"):
         import_salmon({"a": first}, table[:1])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "transcript_id,transcript_name,gene_biotype,gene_id,gene_name\nT1,Dbp-201,coding,G,Dbp\n",
+        "seqnames,tx_biotype,tx_id,gene_id,symbol\nchr7,coding,T1,G,Dbp\nchr7,coding,T2,NA,NA\n",
+        "Transcript name,Transcript ID,Gene type,Gene ID,Gene name\nDbp-201,T1,x,G,Dbp\n",
+    ],
+)
+def test_other_columns_of_a_transcript_table_are_not_taken_for_genes(tmp_path, text):
+    (tmp_path / "table").write_text(text)
+    assert read_transcript_genes(tmp_path / "table").to_numpy().tolist() == [["T1", "G", "Dbp"]]
+
+
+def test_a_first_row_with_a_symbol_like_a_title_is_no_header(tmp_path):
+    (tmp_path / "table").write_text("T1\tG1\tTxnip\nT2\tG2\tDbp\n")
+    assert read_transcript_genes(tmp_path / "table")["gene"].tolist() == ["G1", "G2"]

@@ -1,8 +1,10 @@
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 from circaflow import InputError
+from circaflow.sources.routes import plan_study
 from circaflow.sources.unit_sheets import read_units
 
 
@@ -70,5 +72,10 @@ def test_an_unfinished_salmon_folder_is_not_passed_over(tmp_path):
     for name, file in (("done", "quant.sf"), ("killed", "cmd_info.json"), ("notes", "a.txt")):
         (tmp_path / name).mkdir()
         (tmp_path / name / file).touch()
-    samples = read_units(tmp_path, "salmon")[0].samples
-    assert {name: bool(s.problem) for name, s in samples.items()} == {"done": False, "killed": True}
+    catalogue = read_units(tmp_path, "salmon")[0]
+    sheet = pd.DataFrame(index=list(catalogue.samples))
+    with pytest.raises(InputError, match="killed: salmon did not finish"):
+        plan_study(catalogue, sheet, {"species": "mouse"})
+    # The catalogue is not made again when salmon finishes, as the parent folder is unchanged.
+    (tmp_path / "killed/quant.sf").touch()
+    assert list(plan_study(catalogue, sheet, {"species": "mouse"}).samples) == ["done", "killed"]

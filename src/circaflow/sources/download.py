@@ -28,7 +28,9 @@ _EUTILS_INTERVAL = 0.35
 _INTERVAL = 0.02
 _CHUNK_BYTES = 1 << 20
 _LONGEST_PAUSE = 120
-_HTML = re.compile(rb"\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head)", re.IGNORECASE)
+_HTML = re.compile(
+    rb"(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html|head)", re.IGNORECASE
+)
 _WEB_PAGE = "the server sent a web page instead of data (a robot check, or a private record)"
 _INTERRUPTED = (urllib3.exceptions.HTTPError, requests.RequestException)
 
@@ -234,6 +236,8 @@ def _verify(remote: RemoteFile, stream: BinaryIO) -> None:
     elif remote.url.endswith(".gz") or start.startswith(GZIP_MAGIC):
         try:
             with gzip.GzipFile(fileobj=stream, mode="rb") as unpacked:
+                if _HTML.match(unpacked.read(1024)):
+                    raise _DamagedError(_WEB_PAGE)
                 while unpacked.read(_CHUNK_BYTES):
                     pass
         except GZIP_ERRORS as error:

@@ -15,6 +15,7 @@ from circaflow.sources.catalogue import Plan
 from circaflow.sources.download import Client, DownloadError, NotFoundError, RemoteFile
 from circaflow.sources.files import open_bytes, safe_name
 from circaflow.sources.geo import series
+from circaflow.sources.geo.platform import read_platform
 from circaflow.sources.references import fetch_gene_info
 
 # Brainarray names a probe set after its gene, and a vendor's `1415670_at` looks just the same.
@@ -57,13 +58,19 @@ def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache:
     if chip := find_chip(platform):
         platform = chip.platforms[0]
     table = settings.get("platform_table") or (platform if platform.startswith("GPL") else None)
+    needs_symbols = bool(inputs.matrix or inputs.cdf_names_genes)
     try:
         if table and not inputs.cdf_names_genes:
             inputs.platform_table = _platform_table(table, client, cache / "geo")
-        elif not settings.get("genes") and (inputs.matrix or inputs.cdf_names_genes):
+            # A study of local files alone stays offline.
+            needs_symbols = (
+                bool(plan.accession) and not read_platform(inputs.platform_table)["symbol"].any()
+            )
+        if needs_symbols and not settings.get("genes"):
             inputs.gene_info = fetch_gene_info(client, species, cache)
     except DownloadError as error:
-        setting = "platform_table" if table and not inputs.cdf_names_genes else "genes"
+        has_genes = inputs.platform_table or inputs.cdf_names_genes or not table
+        setting = "genes" if has_genes else "platform_table"
         raise InputError(f"{error} Or give a table of your own as `{setting}`.") from error
     return inputs
 
@@ -77,7 +84,10 @@ def _cel_file(plan: Plan, sample: str, client: Client, folder: Path) -> Path:
     if not plan.accession:
         return Path(file.location)
     remote = RemoteFile(client.archives.resolve(file.location), file.size)
-    return client.download(remote, folder / _file_name(file.location))
+    # An ArrayExpress study may have files of one name in several folders.
+    within = file.location.partition(f"/files/{plan.accession}/")[2]
+    name = safe_name(unquote(within)) if within else _file_name(file.location)
+    return client.download(remote, folder / name)
 
 
 def _cdf(

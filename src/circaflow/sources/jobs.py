@@ -23,6 +23,7 @@ READS = "work/{study}/reads/{sample}"
 QUANTIFIED = "work/{study}/salmon/{sample}"
 ENSEMBL_FASTA = "resources/transcriptomes/{species}-{release}/cdna.fa.gz"
 INDEX = "resources/transcriptomes/{reference}/salmon_index"
+_SHEETS = ("source_samples.tsv", "samples.tsv")
 _NOT_LOCAL = {"cdf": r"https?://.*", "platform_table": r"GPL[0-9]+"}
 
 
@@ -46,7 +47,13 @@ class SourceJobs:
         self._samples: dict[str, dict[str, Sample]] = {}
 
     def check(self, study: str) -> None:
-        """Refuse, before any job starts, local files that do not exist."""
+        """Refuse, before any job starts, local files that do not exist or that a job replaces."""
+        for key, path in self.local_files(study, *LOCAL_SOURCES, "samples").items():
+            if Path(path).resolve() in (Path("results", study, n).resolve() for n in _SHEETS):
+                raise InputError(
+                    f"`{key}`: the workflow writes {path}, and your edits would be lost. "
+                    "Move it out of results/, and name it there."
+                )
         keys = (*LOCAL_SOURCES, "transcriptome", "transcript_genes", "cdf", "platform_table")
         for key, path in self.local_files(study, *keys).items():
             if not Path(path).exists():

@@ -15,7 +15,7 @@ from circaflow.sources.affymetrix.rma import rma
 from circaflow.sources.catalogue import Plan
 from circaflow.sources.gene_abundance import import_salmon
 from circaflow.sources.geo.platform import read_platform
-from circaflow.sources.geo.series_matrix import read_series_values
+from circaflow.sources.geo.series_matrix import read_series_metadata, read_series_values
 from circaflow.sources.inputs import Inputs
 from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
 from circaflow.sources.probes import collapse_probes, normalize, to_log2
@@ -43,12 +43,15 @@ def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurem
     else:
         assert inputs.matrix
         record |= {"values": "processed", "method": plan.route, "file": inputs.matrix.name}
+        processing: set[str] = set()
         if plan.route == "series_matrix":
             values = read_series_values(inputs.matrix, list(plan.samples))
+            described = read_series_metadata(inputs.matrix).samples
+            processing.update(*(described[name]["data_processing"] for name in plan.samples))
         else:
             values, symbols = _archive_matrix(inputs.matrix, plan, str(scale), settings)
         if next(iter(plan.samples.values())).assay == "array":
-            values, logged = to_log2(values, scale)
+            values, logged = to_log2(values, scale, ". ".join(processing))
             values, normalized = normalize(values, settings.get("normalize", "auto"))
             scale, record = "log2", record | logged | normalized
 
@@ -62,9 +65,9 @@ def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurem
         record |= dropped
     else:
         genes = pd.DataFrame({"symbol": symbols}, index=values.index)
-        if inputs.gene_info and not genes["symbol"].any():
-            known = read_gene_info(inputs.gene_info)["symbol"]
-            genes["symbol"] = genes.index.map(strip_version).map(known).fillna("")
+    if inputs.gene_info and not genes["symbol"].any():
+        known = read_gene_info(inputs.gene_info)["symbol"]
+        genes["symbol"] = genes.index.map(strip_version).map(known).fillna("")
     return Measurements(values, str(scale), genes, record=record)
 
 
@@ -120,7 +123,10 @@ def _match_columns(columns: list[str], plan: Plan, path: Path) -> list[str]:
             by_key.setdefault(key, []).append(column)
     found = {}
     for field, names in (plan.aliases or {"sample": list(plan.samples)}).items():
-        matches = [[n] if n in columns else by_key.get(column_key(n), []) for n in names]
+        matches = [
+            [n] if n in columns else [c for c in by_key.get(column_key(n), []) if _agree(n, c)]
+            for n in names
+        ]
         found[field] = [match[0] if len(match) == 1 else None for match in matches]
     complete = {
         field: [column for column in matches if column]
@@ -145,3 +151,12 @@ def _match_columns(columns: list[str], plan: Plan, path: Path) -> list[str]:
         f"{path} has no column for {listing(missing or plan.samples)}; its columns are "
         f"{listing(columns)}. {remedy}"
     )
+
+
+def _agree(name: str, column: str) -> bool:
+    """Punctuation matters between numbers (ZT1_2, ZT12) and in genotypes (+/+, -/-)."""
+    if column_key(name) != column_key(column):  # matched by its GEO accession
+        return True
+    numbers = [re.findall(r"\d+", text) for text in (name, column)]
+    alleles = [re.findall(r"[+-]/[+-]", text) for text in (name, column)]
+    return numbers[0] == numbers[1] and (alleles[0] == alleles[1] or not all(alleles))

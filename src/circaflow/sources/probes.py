@@ -1,5 +1,6 @@
 """From an array's probe values to log2 values of genes."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -7,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from circaflow.errors import InputError
+from circaflow.notes import note
 from circaflow.sources.quantiles import normalize_quantiles
 
 Floats = NDArray[np.float64]
@@ -14,15 +16,22 @@ Floats = NDArray[np.float64]
 # No scanner reaches 2^30, and linear intensities are far above 30.
 _HIGHEST_LOG2 = 30
 _LINEAR_RATIO_MEDIANS = (0.8, 1.25)
+# Noise around a subtracted background stays within this many times its median negative value.
+_DEEPEST_NEGATIVE = 10
+_LOG_BASE = re.compile(r"\blog(?:arithm)?[\s_(\[-]*(?:base[\s-]*)?(2|10)(?!\d)", re.IGNORECASE)
 _PERCENTILES = (5, 25, 50, 75, 95)
 _NORMALIZED_WITHIN_LOG2 = 0.05
 
 
-def to_log2(values: pd.DataFrame, scale: str | None) -> tuple[pd.DataFrame, dict[str, Any]]:
+def to_log2(
+    values: pd.DataFrame, scale: str | None, processing: str = ""
+) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Take logs of values that need it, and return the record of that decision.
 
     Without a stated `scale`, values are linear if their top thousandth exceeds 30, or if they
-    are positive ratios around 1. Linear values that reach 0 are shifted to start at 1.
+    are positive ratios around 1. Linear values that reach 0 are shifted to start at 1, wild
+    negative ones excepted. Logarithms are of base 2, unless the submitter's account of the
+    `processing` names only base 10.
     """
     matrix = values.to_numpy()
     empty = values.columns[np.isnan(matrix).all(axis=0)]
@@ -40,9 +49,18 @@ def to_log2(values: pd.DataFrame, scale: str | None) -> tuple[pd.DataFrame, dict
         )
     linear, reason = decisions[0] if scale is None else (scale != "log2", f"scale: {scale}")
     record: dict[str, Any] = {"log_transformed": linear, "log_reason": reason}
+    if not linear and scale is None and set(_LOG_BASE.findall(processing)) == {"10"}:
+        reason = "the archive describes the values as log10, so they were converted to log2"
+        note(f"{reason.capitalize()}. If they are log2 already, set `scale: log2`.")
+        return values * np.log2(10), record | {"log_reason": reason}
     if not linear:
         return values, record
     lowest = float(np.nanmin(matrix))
+    if lowest < 0:
+        # A shift by one wild value would flatten every gene's changes.
+        lowest = max(lowest, _DEEPEST_NEGATIVE * float(np.median(matrix[matrix < 0])))
+        record["values_floored"] = int(np.sum(matrix < lowest))
+        matrix = np.maximum(matrix, lowest)
     record["log_offset"] = offset = 1 - lowest if lowest <= 0 else 0.0
     return pd.DataFrame(np.log2(matrix + offset), values.index, values.columns), record
 

@@ -10,6 +10,7 @@ from circaflow.annotation import species_name
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.sources.affymetrix.chips import find_chip
 from circaflow.sources.catalogue import Catalogue, Plan, Route, Sample
+from circaflow.sources.unit_sheets import is_quantified
 
 _RNA_STRATEGIES = {"", "rna-seq", "ssrna-seq", "fl-cdna", "ncrna-seq", "other"}
 
@@ -103,6 +104,8 @@ def _check_raw_files(plan: Plan, settings: Mapping[str, Any]) -> None:
     for name, sample in plan.samples.items():
         if sample.problem:
             problems.append(f"{name}: {sample.problem}")
+        elif plan.route == "salmon" and not is_quantified(sample.files[0].location):
+            problems.append(f"{name}: salmon did not finish in {sample.files[0].location}")
         elif len({len(run) for run in sample.runs}) > 1:
             problems.append(f"{name}: it has both single-end and paired runs")
     if problems:

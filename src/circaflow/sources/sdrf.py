@@ -48,8 +48,10 @@ def read_sdrf(path: str | Path) -> dict[str, SdrfSample]:
     is_array = any(column("arraydesignref"))
     array_files = column("arraydatafile") if is_array else [""] * len(rows)
     runs = map(lambda a, b: a or b, column("comment[ena_run]"), column("comment[ena_experiment]"))
-    identities = [(*row.values(), file) for row, file in zip(fields, array_files, strict=True)]
-    for names in map(column, (*_NODES, "arraydatafile")):
+    # Replicates can share a source name and all its fields, but not their data.
+    data = array_files if is_array else column("comment[ena_sample]")
+    identities = [(*row.values(), own) for row, own in zip(fields, data, strict=True)]
+    for names in map(column, (*_NODES, "arraydatafile", "comment[ena_sample]")):
         if all(names) and len(set(names)) == len(set(zip(names, identities, strict=True))):
             break
     else:
@@ -83,6 +85,7 @@ def _fields(header: list[str], plain: list[str], rows: list[list[str]]) -> list[
         elif compact in _STANDARD_FIELDS:
             name = _STANDARD_FIELDS[compact]
         else:
+            previous = "" if compact.startswith("parametervalue") else previous
             continue
         if name in columns and columns[name] != cells:
             repeats[name] += 1

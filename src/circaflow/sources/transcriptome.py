@@ -13,8 +13,11 @@ from circaflow.tables import read_rows, read_table
 
 _GENE = re.compile(r"[\s\[]gene(?:_id)?[:=]([^\s\]]+)")
 _SYMBOL = re.compile(r"[\s\[]gene_(?:symbol|name)[:=]([^\s\]]+)")
-_TRANSCRIPT_TITLE = re.compile(r"transcript|^tx|target|^name$", re.IGNORECASE)
-_SYMBOL_TITLE = re.compile(r"symbol|name", re.IGNORECASE)
+_TRANSCRIPT_TITLE = re.compile(r"transcript|^tx(name|id|$|[\W_])|target|^name$", re.IGNORECASE)
+_SYMBOL_TITLE = re.compile(r"symbol|gene[\W_]*name|^name$", re.IGNORECASE)
+_ID_TITLE = re.compile(r"id($|[\W_])", re.IGNORECASE)
+# Tables from BioMart, ensembldb or a GTF file describe their transcripts and genes too.
+_OTHER_TITLE = re.compile(r"^column_|type|descr|length|start|end$|strand|source", re.IGNORECASE)
 
 
 def genes_from_fasta(path: str | Path) -> pd.DataFrame:
@@ -61,11 +64,14 @@ def read_transcript_genes(path: str | Path) -> pd.DataFrame:
         # A header that is not recognised does no harm: it matches no transcript.
         table = pd.DataFrame([header, *rows]).fillna("").iloc[:, :3]
         table.columns = ["transcript", "gene", "symbol"][: table.shape[1]]
-    transcript = next(filter(_TRANSCRIPT_TITLE.search, table.columns), table.columns[0])
-    # Unnamed columns are the row numbers of R or pandas.
-    others = [c for c in table.columns if c != transcript and not c.startswith("column_")]
+    titles = [title for title in table.columns if not _OTHER_TITLE.search(title)]
+    # IDs come before names, but Bioconductor's TXID is a row number.
+    titles.sort(key=lambda title: (title != "TXNAME", not _ID_TITLE.search(title)))
+    transcript = next(filter(_TRANSCRIPT_TITLE.search, titles), table.columns[0])
+    others = [title for title in titles if title != transcript]
     symbols = list(filter(_SYMBOL_TITLE.search, others))
-    genes = [title for title in others if "gene" in title.lower() and title not in symbols] + others
+    genes = [title for title in others if "gene" in title.lower() and title not in symbols]
+    genes += symbols + [title for title in others if not _TRANSCRIPT_TITLE.search(title)]
     if not genes:
         raise InputError(f"{path} has no column of genes. Name one `gene`.")
     pairs = pd.DataFrame(
@@ -74,7 +80,7 @@ def read_transcript_genes(path: str | Path) -> pd.DataFrame:
             "gene": table[genes[0]].map(strip_version),
             "symbol": table[symbols[0]] if symbols else "",
         }
-    )
+    ).replace("NA", "")
     pairs = pairs[pairs["gene"] != ""].drop_duplicates(["transcript", "gene"])
     repeated = pairs["transcript"][pairs["transcript"].duplicated()]
     if len(repeated):

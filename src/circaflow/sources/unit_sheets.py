@@ -29,6 +29,11 @@ _RUN_COLUMN = re.compile("unit|lane|run|flowcell|^column_", re.IGNORECASE)
 _FASTQ = re.compile(r"\.f(ast)?q(\.gz)?$", re.IGNORECASE)
 
 
+def is_quantified(folder: str | Path) -> bool:
+    """Return whether salmon finished in this output folder."""
+    return any(Path(folder, name).is_file() for name in _QUANT_FILES)
+
+
 def quant_file(folder: str | Path) -> Path:
     """Return the table of estimates in a salmon output folder."""
     for name in _QUANT_FILES:
@@ -124,10 +129,8 @@ def _locate(sheet: str | Path, sample: str, cell: str, kind: str) -> Path:
 def _list_salmon_folders(parent: Path) -> tuple[Catalogue, dict[str, dict[str, str]]]:
     samples = {}
     for folder in sorted(parent.iterdir()):
-        if any((folder / name).is_file() for name in _QUANT_FILES):
+        if any((folder / name).is_file() for name in (*_QUANT_FILES, "cmd_info.json")):
             samples[folder.name] = Sample("salmon", [[DataFile(str(folder))]])
-        elif (folder / "cmd_info.json").is_file():
-            samples[folder.name] = Sample("salmon", problem=f"salmon did not finish in {folder}")
     if not samples:
         raise InputError(f"{parent} has no folders with a quant.sf in them. Check `salmon`.")
     return Catalogue(samples), {name: {} for name in samples}

@@ -138,7 +138,7 @@ def _attach_arrays(
             for link in links
             if row.startswith("supplementary_file")
         ]
-        files = list(filter(_CEL.search, listed[name])) or list(filter(_CEL.search, linked))
+        files = list(filter(_CEL.search, linked)) or list(filter(_CEL.search, listed[name]))
         if len(files) == 1 and re.fullmatch(r"GSM\d+", name):
             sample.runs = [[DataFile(_supplement_link(name, files[0]), listed[name].get(files[0]))]]
         else:
