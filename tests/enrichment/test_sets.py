@@ -49,3 +49,9 @@ def test_annotation_gives_a_row_for_each_gene_and_set():
         ("Slc2a2", "other", 3),
         ("Ace", "other", 1),
     ]
+
+
+def test_an_unmatched_gene_does_not_get_another_genes_sets():
+    sets = match_sets({"drugs": {"one": ["Dbp"]}}, ["Alb", "Dbp"])
+    with pytest.raises(InputError, match="not matched to 'Tef'"):
+        annotate_genes(pd.DataFrame(index=["Tef"]), sets)

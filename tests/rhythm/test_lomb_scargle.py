@@ -1,8 +1,10 @@
 import numpy as np
 import pandas as pd
+import pytest
 from numpy.testing import assert_allclose
 from scipy.signal import lombscargle
 
+from circaflow import InputError
 from circaflow.rhythm.lomb_scargle import lomb_scargle
 from circaflow.rhythm.model import build_model
 from circaflow.rhythm.settings import ModelSettings
@@ -48,3 +50,17 @@ def test_bad_genes_get_a_status():
         table = run(values, preset)
         assert table["status"].tolist() == ["constant", "too_few_values", "ok"]
         assert table["p"].notna().tolist() == [False, False, True]
+
+
+def test_adjusting_for_groups_sampled_at_other_times_keeps_the_amplitude():
+    samples = pd.DataFrame({"time": np.arange(0.0, 24, 2), "group": ["day"] * 6 + ["night"] * 6})
+    values = pd.DataFrame([8 + 2 * np.cos((samples["time"] - 5) * np.pi / 12)], ["gene"])
+    table = lomb_scargle(values, build_model(samples, ModelSettings("calibrated", "group")))
+    assert_allclose(table.loc["gene", ["amplitude", "peak_time"]].astype(float), [2, 5])
+
+
+def test_subjects_with_one_time_each_are_refused():
+    samples = pd.DataFrame({"time": np.arange(24) // 4 * 4.0, "mouse": np.arange(24) // 2})
+    model = build_model(samples, ModelSettings("calibrated", subject="mouse"))
+    with pytest.raises(InputError, match="Lomb-Scargle"):
+        lomb_scargle(simulate_study(3, samples).expression, model)

@@ -32,12 +32,16 @@ class GeneSets:
     def sizes(self) -> np.ndarray:
         return np.diff(self.members.indptr)
 
-    def among(self, genes: pd.Index) -> Self:
-        """Keep these genes, in this order, and the sets that can be compared with the rest."""
+    def membership(self, genes: pd.Index) -> sparse.csr_array:
+        """The columns of `members` for these genes."""
         columns = self.genes.get_indexer(genes)
         if (columns < 0).any():
             raise InputError(f"The sets were not matched to {listing(genes[columns < 0])}.")
-        members = self.members[:, columns]
+        return self.members[:, columns]
+
+    def among(self, genes: pd.Index) -> Self:
+        """Keep these genes, in this order, and the sets that can be compared with the rest."""
+        members = self.membership(genes)
         sizes = np.diff(members.indptr)
         kept = np.flatnonzero((sizes >= self.smallest) & (sizes <= len(genes) - 2))
         labels = self.labels.iloc[kept].reset_index(drop=True)
@@ -115,7 +119,7 @@ def _check_matches(collection: str, found: dict[str, int], ours: list[str], gene
 
 def annotate_genes(table: pd.DataFrame, sets: GeneSets) -> pd.DataFrame:
     """Repeat each row of a gene-indexed table for every set that holds it, such as a drug's."""
-    rows, owners = sets.members[:, sets.genes.get_indexer(table.index)].T.tocsr().nonzero()
+    rows, owners = sets.membership(table.index).T.tocsr().nonzero()
     annotated = table.iloc[rows].copy()
     for place, (name, labels) in enumerate(sets.labels.items()):
         annotated.insert(place, name, labels.to_numpy()[owners])

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from circaflow.errors import InputError
 from circaflow.progress import gene_blocks
 from circaflow.rhythm.basis import Harmonics
 from circaflow.rhythm.model import RhythmModel
@@ -16,7 +17,8 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
     """Test each gene for a rhythm, on values adjusted for conditions, covariates and subjects.
 
     The `published` p-value is MetaCycle's, which allows for a search over many periods although
-    only one is tried. The `calibrated` one is that of the explained variance at this period.
+    only one is tried. The `calibrated` one is that of the explained variance at this period,
+    with the wave fitted together with the adjustment, which would otherwise take part of it.
 
     Returns
     -------
@@ -27,6 +29,13 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
     adjustment = _adjustment(model)
     cosinor = Harmonics(period)
     waves = cosinor.columns(model.time)
+    if not model.settings.is_published:
+        waves = np.hstack([adjustment, waves])
+        if column_space(waves).shape[1] < waves.shape[1]:
+            raise InputError(
+                "Lomb-Scargle cannot tell a rhythm from the subjects, conditions and covariates, "
+                "as when each subject has one time. Use the analysis `rhythm`."
+            )
     share, df = np.empty((2, len(values)))
     coefficients = np.empty((len(values), 2))
     status = gene_status(values)
@@ -36,7 +45,9 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
         wave = fit_linear_model(adjusted, waves)
         total = np.maximum(np.nansum(adjusted**2, axis=1), 1e-300)
         share[rows] = np.clip(1 - wave.variance * wave.df / total, 0, 1)
-        df[rows], coefficients[rows] = level.df - 2, wave.coefficients
+        df[rows], coefficients[rows] = level.df - 2, wave.coefficients[:, -2:]
+        if not model.settings.is_published:
+            df[rows][wave.df != df[rows]] = 0  # the gaps hide the rhythm
     status[(status == OK) & (df < 1)] = TOO_FEW_VALUES
     share[status != OK] = coefficients[status != OK] = np.nan
 
