@@ -6,7 +6,6 @@ from circaflow.workflow.job import job
 
 with job(snakemake):
     files = snakemake.input
-    paths = dict(zip(snakemake.params.collections, files.gmt, strict=True))
-    sets = study_sets(load_study(files.study, counts=False), paths)
+    sets = study_sets(load_study(files.study, counts=False), snakemake.params.collections)
     table = annotated_cyclers(read_result(files.rhythm).set_index("gene"), sets)
     write_table(table, snakemake.output.table)

@@ -7,8 +7,7 @@ from circaflow.workflow.job import job
 with job(snakemake):
     files, settings = snakemake.input, snakemake.params.settings
     study = load_study(files.study, counts=False)
-    paths = dict(zip(snakemake.params.collections, files.gmt, strict=True))
-    sets = study_sets(study, paths, settings["smallest_gene_set"])
+    sets = study_sets(study, snakemake.params.collections, settings["smallest_gene_set"])
     model = study_model(study, settings, files.phases or None)
     table = phase_sets(read_result(files.rhythm).set_index("gene"), model, sets)
     write_table(table, snakemake.output.table)

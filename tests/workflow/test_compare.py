@@ -11,6 +11,7 @@ from circaflow.tables import write_table
 from circaflow.tables.results import read_result
 
 ANALYSES = ["dodr", "permutation", "gene_sets", "lomb_scargle"]
+COLLECTIONS = {"drugs": "sets.gmt", "diseases": "other.gmt"}
 
 
 def write_study(folder, samples=None):
@@ -32,7 +33,8 @@ def write_study(folder, samples=None):
 @pytest.fixture(scope="module")
 def finished(tmp_path_factory, run_workflow):
     folder = tmp_path_factory.mktemp("compare")
-    study = write_study(folder) | {"permutations": 14, "annotations": {"drugs": "sets.gmt"}}
+    study = write_study(folder) | {"permutations": 14, "annotations": COLLECTIONS}
+    (folder / "other.gmt").write_text("first\tna\tgene001\n")
     config = {"studies": {"liver": study}}
     run_workflow(folder, config)
     return folder, config
@@ -74,13 +76,16 @@ def test_each_gene_set_test_finds_its_set(finished):
     assert counts[["lost", "together", "NA"]].tolist() == [30] * 3
 
 
-def test_more_permutations_leave_finished_work_alone(finished, run_workflow):
+def test_a_changed_config_reruns_only_what_it_touches(finished, run_workflow):
     folder, config = finished
     study = config["studies"]["liver"] | {"permutations": 20}
+    study["annotations"] = dict(zip(COLLECTIONS, reversed(COLLECTIONS.values()), strict=True))
     planned = run_workflow(folder, {"studies": {"liver": study}}, "--dry-run").output
     assert "permutations/14-20.npz" in planned
     assert planned.count("rule permute_labels:") == 1
     assert "rule fit_" not in planned
+    assert "rule annotate_cycling_genes:" in planned
+    assert "rule phase_sets:" not in planned
 
 
 @pytest.mark.parametrize(

@@ -26,7 +26,7 @@ rule phase_sets:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        collections=partial(gmt_names, "gene_sets"),
+        collections=partial(gmt_collections, "gene_sets"),
         settings=project.pick(*MODEL_SETTINGS, "smallest_gene_set"),
     script:
         "../../scripts/phase_sets.py"
@@ -50,7 +50,7 @@ rule differential_sets:
         mem_mb=scaled(1000, 4),
         runtime=scaled(10, 0.05),
     params:
-        collections=partial(gmt_names, "gene_sets"),
+        collections=partial(gmt_collections, "gene_sets"),
         settings=project.pick(*MODEL_SETTINGS, "voom", "smallest_gene_set"),
     script:
         "../../scripts/differential_sets.py"
@@ -72,7 +72,7 @@ rule annotate_cycling_genes:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        collections=partial(gmt_names, "annotations"),
+        collections=partial(gmt_collections, "annotations"),
         settings=project.pick(),
     script:
         "../../scripts/annotate_cycling_genes.py"

@@ -19,12 +19,13 @@ def gmt_files(settings, key):
     return dict(zip(names if len(set(names)) == len(paths) else paths, paths))
 
 
+def gmt_collections(key, wildcards):
+    """A parameter, since Snakemake does not notice when inputs only change places."""
+    return gmt_files(project.settings(wildcards.dataset), key)
+
+
 def gmt_inputs(key, wildcards):
-    return list(gmt_files(project.settings(wildcards.dataset), key).values())
-
-
-def gmt_names(key, wildcards):
-    return list(gmt_files(project.settings(wildcards.dataset), key))
+    return list(gmt_collections(key, wildcards).values())
 
 
 def inferred_phases(wildcards):
