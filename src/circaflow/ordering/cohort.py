@@ -16,9 +16,10 @@ from circaflow.ordering.fit import (
     foreign_factors,
     with_recruits,
 )
-from circaflow.ordering.genes import best_rows
+from circaflow.ordering.genes import CORE_CLOCK, best_rows
 from circaflow.ordering.model import FEWEST_CLOCK_GENES, PhaseModel, standardised
 from circaflow.ordering.prior import WAVE_COLUMNS, in_internal_time, turned
+from circaflow.ordering.screen import cycling_weights
 from circaflow.progress import gene_blocks
 
 FEWEST_SAMPLES = 8
@@ -72,8 +73,11 @@ def fit_model(
         prior[WAVE_COLUMNS].to_numpy() / scaling[["scale"]].to_numpy(),
         np.square(prior["spread"].to_numpy() / scaling["scale"].to_numpy()),
     )
-    factors = foreign_factors(values, design, wave_prior)
+    weights = cycling_weights(wave_prior, prior.index.isin(CORE_CLOCK), values, design)[:, None]
     start = first_guess(wave_prior, design, values)
+    start = replace(start, waves=start.waves * weights)
+    wave_prior = WavePrior(wave_prior.waves * weights, wave_prior.variance * weights[:, 0] ** 2)
+    factors = foreign_factors(values, design, wave_prior)
     circle = fit_circle(values, design, wave_prior, factors, start, _FIRST_STEPS)
 
     candidates = recruitable & ~names.isin(prior.index)

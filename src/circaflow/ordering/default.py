@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
+from circaflow.errors import InputError
 from circaflow.ordering.cohort import check_size, find_clock_genes, fit_model
 from circaflow.ordering.covariates import encode, learn_coding
 from circaflow.ordering.genes import Symbols, main_names
@@ -25,7 +26,7 @@ _MOST_NOISE = 2
 def order(
     expression: pd.DataFrame,
     samples: pd.DataFrame | None = None,
-    covariates: Sequence[str] = (),
+    covariates: Sequence[str] | None = (),
     *,
     symbols: Symbols = None,
     prior: pd.DataFrame | None = None,
@@ -57,11 +58,15 @@ def order(
     frame = log2_frame(expression)
     samples = sample_frame(samples, expression, frame.columns)
     prior = atlas_prior() if prior is None else prior
+    if not isinstance(prior, pd.DataFrame):
+        raise InputError("`prior` must be a table. Open a file with `ordering.read_prior`.")
     names = main_names(frame.index, symbols)
     check_size(len(samples))
     clock_rows = find_clock_genes(frame, names, prior)
     covariates = [covariates] if isinstance(covariates, str) else covariates
-    coding = learn_coding(samples, covariates, continuous, categorical)
+    coding = learn_coding(
+        samples, () if covariates is None else covariates, continuous, categorical
+    )
     design = encode(coding, samples)
     check_size(*design.basis().shape)
 

@@ -13,6 +13,11 @@ from circaflow.annotation import strip_version
 DATA = Path(__file__).parent / "data"
 PAR_BZIP = ("DBP", "TEF", "HLF")
 PAR_BZIP_PEAK = 12.0
+# The feedback loops themselves. Which other genes cycle depends far more on tissue and species.
+CORE_CLOCK = (
+    *("BMAL1", "NPAS2", "CLOCK", "NFIL3", "CRY1", "CRY2", "RORC", "PER1", "PER2", "PER3"),
+    *("NR1D1", "NR1D2", "CIART", "BHLHE41", *PAR_BZIP),
+)
 
 Symbols: TypeAlias = Mapping[str, str] | pd.Series | None
 
@@ -43,12 +48,21 @@ def main_names(genes: Iterable[object], symbols: Symbols = None) -> pd.Index:
     """
     known = _main_names()
     given = {} if symbols is None else pd.Series(symbols).dropna().to_dict()
+    pairs = [(_plain(gene), _plain(given.get(gene, ""))) for gene in genes]
+    # Some arrays number their probes, and only the symbols tell those from Entrez IDs.
+    matches = [
+        known[name] == known.get(symbol)
+        for name, symbol in pairs
+        if name.isdigit() and name in known and symbol not in ("", name)
+    ]
+    are_entrez = 2 * sum(matches) >= len(matches)
     names = []
-    for gene in genes:
-        name = _plain(gene)
-        if name not in known and given.get(gene):
-            name = _plain(given[gene])
-        names.append(known.get(name, name))
+    for name, symbol in pairs:
+        is_identified = name in known and (are_entrez or not name.isdigit())
+        if not is_identified and symbol in ("", name):
+            names.append(name)
+        else:
+            names.append(known[name] if is_identified else known.get(symbol, symbol))
     return pd.Index(names)
 
 

@@ -63,9 +63,10 @@ def with_recorded_times(ordering: Ordering, samples: pd.DataFrame, seed: int) ->
     quality = dict(ordering.quality)
     if len(known) >= FEWEST_TIMES:
         quality["accuracy"] = accuracy(phases.loc[known.index, "phase"], known, seed=seed)
-    if ordering.is_ordered:
-        # CYCLOPS does not know its direction, so there the recorded times settle it.
-        is_reversed = ordering.method == "cyclops" and quality.get("accuracy", {}).get("reversed")
+    # CYCLOPS does not know its direction, so there enough recorded times must settle it.
+    is_directed = ordering.method != "cyclops"
+    if ordering.is_ordered and (is_directed or "accuracy" in quality):
+        is_reversed = not is_directed and quality["accuracy"]["reversed"]
         forward = -phases["phase"] if is_reversed else phases["phase"]
         lag = circular.mean(phases["recorded_time"] - forward)
         phases["clock_time"] = circular.wrap(forward + lag)

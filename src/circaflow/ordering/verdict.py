@@ -12,12 +12,13 @@ from scipy.special import ndtri
 
 from circaflow.ordering.circle import Array
 from circaflow.ordering.covariates import Design
+from circaflow.ordering.genes import CORE_CLOCK
 from circaflow.stats import circular
 
 PERMUTATIONS = 2000
 _CLOCK_P = 0.01
 _SECOND_AXIS_P = 0.05
-_CORE_GENES = 16
+_LEADING_GENES = 16
 _RIDGE = 0.5
 _WIDEST_INTERVAL = 12
 
@@ -51,11 +52,11 @@ def clock_scores(values: Array, design: Design, prior: pd.DataFrame, seed: int) 
     clock = ((dealt @ between_genes) * dealt).sum(axis=(0, 2)) / np.square(pattern).sum()
 
     # The weaker axis is faint, and the many lesser genes that are flat in a tissue would hide it.
-    core = slice(_CORE_GENES)
+    core = (identity < _LEADING_GENES) | prior.index.isin(CORE_CLOCK)
     plane = np.linalg.qr(pattern[core]).Q
-    similarity, correlation = similarity[core, core], correlation[core, core]
+    similarity, correlation = similarity[core][:, core], correlation[core][:, core]
     weaker, stronger = (plane @ np.linalg.eigh(plane.T @ similarity @ plane).eigenvectors).T
-    core_deals = deals[deals < _CORE_GENES].reshape(len(deals), -1)
+    core_deals = (core.cumsum() - 1)[deals[core[deals]]].reshape(len(deals), -1)
     second_axis = _variance_beside(weaker[core_deals], correlation @ stronger, correlation)
     return pd.DataFrame({"clock": clock, "second_axis": second_axis}).rename_axis("permutation")
 

@@ -47,11 +47,10 @@ def order_study(study: Study, settings: Settings, files: Files) -> ordering.Orde
         return ordering.place(ordering.load_model(files["model"]), expression, samples, **common)
     if settings["method"] == "clock":
         common["prior"] = _prior(files)
-        result = ordering.order(
-            expression, samples, **common, **ordering_covariates(samples, design)
-        )
+        common |= ordering_covariates(samples, design)
+        result = ordering.order(expression, samples, **common)
         grouping = condition_groups(samples, design)
-        return _with_groups(result, expression, grouping[0], common) if grouping else result
+        return _with_groups(result, study, grouping[0], common) if grouping else result
     if design.covariates or design.rhythm_covariates or design.subject:
         note("CYCLOPS takes no covariates and no subjects, so they are ignored.")
     common |= _cyclops_options(settings, files)
@@ -61,13 +60,17 @@ def order_study(study: Study, settings: Settings, files: Files) -> ordering.Orde
 
 
 def _with_groups(
-    result: ordering.Ordering, expression: pd.DataFrame, groups: pd.Series, options: Settings
+    result: ordering.Ordering, study: Study, groups: pd.Series, options: Settings
 ) -> ordering.Ordering:
     """Add each condition's verdict on its own, as one group's clock can carry a whole cohort's."""
     verdicts = {}
     for name, members in groups.groupby(groups):
+        samples = study.samples.loc[members.index].assign(time=float("nan"))
+        varying = [column for column in options["covariates"] if samples[column].nunique() > 1]
         with suppress(InputError):  # too few samples, or clock genes that do not vary
-            alone = ordering.order(expression[members.index], **options)
+            alone = ordering.order(
+                study.expression[members.index], samples, **{**options, "covariates": varying}
+            )
             verdicts[name] = {"verdict": alone.verdict} | alone.quality
     failed = [name for name, group in verdicts.items() if group["verdict"] != "ordered"]
     if failed and result.is_ordered:

@@ -66,6 +66,8 @@ def cyclops(
     frame = log2_frame(expression)
     samples = sample_frame(samples, expression, frame.columns)
     check_size(len(samples))
+    if starts < 1 or shuffles < 0:
+        raise InputError("`starts` must be 1 or more, and `shuffles` 0 or more.")
     names = main_names(frame.index, symbols)
     if project_onto is None:
         rows = choose_seeds(frame, names, seed_names(seeds, names), variation)
