@@ -4,7 +4,9 @@ import sys
 
 import pandas as pd
 
+import circaflow
 from circaflow.evaluation import error_rates
+from circaflow.simulation import simulate_study, timed_samples
 from circaflow.simulation.designs import NOISE_DESIGNS, TRAP_DESIGNS
 
 
@@ -33,6 +35,25 @@ def traps():
     presets = ("published", "calibrated")
     shares = {name: [share(d, preset) for preset in presets] for name, d in TRAP_DESIGNS.items()}
     return pd.DataFrame(shares, index=presets).T
+
+
+def staggered():
+    """What the correction costs: the share of truly shifted sinusoids that reach p <= 0.01."""
+    rows = {}
+    for name, step, offset in [
+        ("6 times", 4, 0),
+        ("6 times, 2 h apart", 4, 2),
+        ("4 times, 3 h apart", 6, 3),
+    ]:
+        samples = timed_samples(range(0, 24, step))
+        samples["time"] += offset * (samples["condition"] == "knockout")
+        rows[name] = {}
+        for amplitude, shift in [(2, 6), (10, 2)]:
+            study = simulate_study(samples=samples, amplitude=amplitude, peak_shift=shift)
+            p = circaflow.limorhyde(study.expression, samples, "condition").differential_rhythm["p"]
+            found = (p[study.truth["differential"]] <= 0.01).mean()
+            rows[name][f"amplitude {amplitude}, {shift} h"] = f"{found:.0%}"
+    return pd.DataFrame(rows).T
 
 
 def yardstick():
@@ -66,6 +87,6 @@ def intervals():
 
 
 if __name__ == "__main__":
-    for section in (noise, traps, yardstick, labels, intervals):
+    for section in (noise, traps, staggered, yardstick, labels, intervals):
         if section.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             print(f"\n## {section.__name__}\n\n{section().to_markdown()}", flush=True)
