@@ -47,10 +47,11 @@ def order_study(study: Study, settings: Settings, files: Files) -> ordering.Orde
         return ordering.place(ordering.load_model(files["model"]), expression, samples, **common)
     if settings["method"] == "clock":
         common["prior"] = _prior(files)
-        common |= ordering_covariates(samples, design)
-        result = ordering.order(expression, samples, **common)
+        result = ordering.order(
+            expression, samples, **common, **ordering_covariates(samples, design)
+        )
         grouping = condition_groups(samples, design)
-        return _with_groups(result, study, grouping[0], common) if grouping else result
+        return _with_groups(result, study, grouping[0], design, common) if grouping else result
     if design.covariates or design.rhythm_covariates or design.subject:
         note("CYCLOPS takes no covariates and no subjects, so they are ignored.")
     common |= _cyclops_options(settings, files)
@@ -60,17 +61,21 @@ def order_study(study: Study, settings: Settings, files: Files) -> ordering.Orde
 
 
 def _with_groups(
-    result: ordering.Ordering, study: Study, groups: pd.Series, options: Settings
+    result: ordering.Ordering,
+    study: Study,
+    groups: pd.Series,
+    design: ModelSettings,
+    options: Settings,
 ) -> ordering.Ordering:
     """Add each condition's verdict on its own, as one group's clock can carry a whole cohort's."""
     verdicts = {}
     for name, members in groups.groupby(groups):
         samples = study.samples.loc[members.index].assign(time=float("nan"))
-        varying = [column for column in options["covariates"] if samples[column].nunique() > 1]
+        # The conditions are constant here, and a subject may have just one sample.
+        roles = ordering_covariates(samples, design)
+        roles["covariates"] = [c for c in roles["covariates"] if samples[c].nunique() > 1]
         with suppress(InputError):  # too few samples, or clock genes that do not vary
-            alone = ordering.order(
-                study.expression[members.index], samples, **{**options, "covariates": varying}
-            )
+            alone = ordering.order(study.expression[members.index], samples, **options, **roles)
             verdicts[name] = {"verdict": alone.verdict} | alone.quality
     failed = [name for name, group in verdicts.items() if group["verdict"] != "ordered"]
     if failed and result.is_ordered:
