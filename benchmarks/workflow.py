@@ -2,7 +2,9 @@
 
 from tempfile import TemporaryDirectory
 
-from benchmarks.timing import SHARED, run_r, time_workflow
+import yaml
+
+from benchmarks.timing import ROOT, SHARED, run_r, time_workflow
 
 TABLES = [
     f"results/study/{name}.tsv"
@@ -11,7 +13,11 @@ TABLES = [
 
 
 def measure():
-    timings = [time_workflow("The demo, with its report", None)]
+    simulation = yaml.safe_load((ROOT / "config" / "simulation.yaml").read_text())
+    timings = [
+        time_workflow("The demo, with its report", None),
+        time_workflow("The paper's simulation in both presets, and the power table", simulation),
+    ]
     data = SHARED / "data" / "mouse_liver_gse34018"
     if not data.is_dir():
         return timings

@@ -56,6 +56,8 @@ def sample_frame(samples: pd.DataFrame | None, expression: Any, names: pd.Index)
     """Put the rows of `samples`, or of an AnnData's own table, in the order of `names`."""
     if samples is None:
         samples = getattr(expression, "obs", pd.DataFrame(index=names))
+    if not isinstance(samples, pd.DataFrame):
+        raise InputError("`samples` must be a DataFrame indexed by sample, with a `time` column.")
     if "sample" in samples and isinstance(samples.index, pd.RangeIndex):
         samples = samples.set_index("sample")
     if samples.index.has_duplicates:
