@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from circaflow.notes import collected_notes
 from circaflow.ordering.genes import best_rows, main_names
 from circaflow.rhythm.conditions import Conditions, read_conditions
 from circaflow.rhythm.fitting import RhythmFit, load_fit
@@ -61,7 +62,8 @@ class Results:
 
     @cached_property
     def conditions(self) -> Conditions:
-        return read_conditions(self.study.samples, self.model_settings)
+        with collected_notes(silent=True):  # the fit has made them already
+            return read_conditions(self.study.samples, self.model_settings)
 
     @property
     def groups(self) -> pd.Series:
