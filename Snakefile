@@ -22,8 +22,8 @@ include: "workflow/rules/figures.smk"
 
 
 rule all:
+    default_target: True
     input:
         [partial(study_results, study) for study in project.studies],
         OTHER_RESULTS,
     localrule: True
-    default_target: True
