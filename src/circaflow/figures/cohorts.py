@@ -171,7 +171,8 @@ def phase_sets(canvas: SubFigure, results: Results) -> pd.DataFrame:
     plots.scatter(ax, shown["peak_time"], places, np.where(shown["q"] <= _SET_Q, *colours), colours)
     names = shown["set"].str.replace(r"^(REACTOME|HALLMARK|GOBP)_", "", regex=True)
     names = names.str.replace("_", " ").map(lambda name: shortened(name, 42))
-    ax.set_yticks(places, names + " (" + shown["genes"].astype(str) + ")", size=6)
+    # The layout leaves the longest name too little room, so spaces take the cut.
+    ax.set_yticks(places, "    " + names + " (" + shown["genes"].astype(str) + ")", size=6)
     ax.set(xlim=(0, 24), xticks=range(0, 25, 6), ylim=(len(shown) - 0.4, -0.6))
     ax.set_xlabel("Mean peak ± circular SD (h, internal time)")
     plots.legend(ax, colours, loc="upper left", bbox_to_anchor=(1, 1))
