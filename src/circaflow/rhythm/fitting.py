@@ -1,6 +1,7 @@
 """Every statistic of a rhythm analysis that no cutoff affects."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import pandas as pd
 
 from circaflow.errors import InputError
 from circaflow.notes import collected_notes
+from circaflow.progress import gene_blocks
 from circaflow.rhythm.basis import PeriodicSpline
 from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.curves import Curves, change_p_values, changes, describe
@@ -133,14 +135,16 @@ class _Analysis:
 
     def _rain(self) -> Columns:
         settings, p_values = self.model.settings, {}
+        calibrated = partial(calibrated_rain, seed=settings.seed)
+        test = published_rain if settings.is_published else calibrated
         for code, name in enumerate(self.model.conditions.points):
             members = np.asarray(self.model.conditions.codes) == code
-            values = self.values if members.all() else self.values[:, members]
-            arguments = values, self.model.time[members], settings.period
-            if settings.is_published:
-                p_values[name] = published_rain(*arguments)[0]
-            else:
-                p_values[name] = calibrated_rain(*arguments, settings.seed)[0]
+            # Picking a group's samples copies them, so a large matrix goes a part at a time.
+            parts = [
+                test(self.values[rows, members], self.model.time[members], settings.period)[0]
+                for rows in gene_blocks(self.values, "RAIN", size=10_000_000)
+            ]
+            p_values[name] = np.concatenate(parts)
         return p_values
 
     def _spline_curves(self, weights: np.ndarray) -> Curves:
