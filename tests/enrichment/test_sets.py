@@ -18,13 +18,26 @@ def test_members_are_found_by_id_or_symbol_once_each():
     assert members(names, genes, symbols) == genes[:4]
 
 
+@pytest.mark.parametrize(
+    "genes",
+    [
+        ["ENSMUSG00000055116.6", "ENSMUSG00000005267.2", "ENSMUSG00000059824.13"],
+        ["406", "57336", "1628"],
+        ["Bmal1", "Zfp287", "Dbp"],
+    ],
+)
+@pytest.mark.parametrize("names", [["ARNTL", "ZNF287"], ["11865", "ENSMUSG00000005267"]])
+def test_ids_symbols_and_homologs_match_without_a_gene_table(genes, names):
+    assert members(names, genes) == genes[:2]
+
+
 def test_case_counts_where_it_tells_genes_apart():
     assert members(["dl"], ["Dl", "dl"]) == ["dl"]
 
 
 def test_sets_of_other_names_are_refused_or_remarked_on():
-    with pytest.raises(InputError, match=r"'Dbp'.*'13170'.*Give `genes`"):
-        members(["Dbp"], ["13170"])
+    with pytest.raises(InputError, match=r"'Dbp'.*'1438211_s_at'.*Give `genes`"):
+        members(["Dbp"], ["1438211_s_at"])
     with collected_notes(silent=True) as notes:
         members([f"a{n}" for n in range(100)], ["a1", *(f"b{n}" for n in range(99))])
     assert "1 of the 100 genes" in notes[0]

@@ -23,6 +23,17 @@ def test_samples_match_by_name():
     pd.testing.assert_frame_equal(study.samples, SHEET[1::2])
 
 
+def test_genes_without_a_symbol_get_the_shipped_one():
+    ids = ["ENSMUSG00000055116.6", "ENSMUSG00000059824.13", "ENSMUSG00000055866.2"]
+    values = TPM.rename(index=dict(zip(TPM.index, ids, strict=False)))
+    values.iloc[2] = 0
+    given = pd.DataFrame({"symbol": ["Bmal1"]}, ids[:1])
+    study = build_study(Measurements(values, "tpm", given), SHEET)
+    assert study.genes["symbol"].tolist()[:3] == ["Bmal1", "Dbp", "gene004"]
+    assert study.genes["given_symbol"].tolist()[:3] == ["Bmal1", ids[1], "gene004"]
+    assert study.excluded["symbol"].tolist() == ["Per2"]
+
+
 def test_tpm_filter_and_transform():
     values = TPM.copy()
     values.iloc[0], values.iloc[1] = [0.5] * 12 + [0.4] * 12, [0.5] * 11 + [0.4] * 13

@@ -26,7 +26,7 @@ _GENE_INFO_FOLDERS = {
     "caenorhabditis_elegans": "Invertebrates",
     "arabidopsis_thaliana": "Plants",
 }
-_VERSIONED = re.compile(r"(ENS[A-Z]*\d+)\.\d+")
+VERSIONED = re.compile(r"(ENS[A-Z]*\d+)\.\d+")
 _MGI_COLUMNS = ["DB Class Key", "Common Organism Name", "Symbol", "EntrezGene ID"]
 
 
@@ -46,7 +46,7 @@ def strip_version(identifier: str) -> str:
     >>> strip_version("ENSMUSG00000059824.13"), strip_version("AT1G01060.1")
     ('ENSMUSG00000059824', 'AT1G01060.1')
     """
-    match = _VERSIONED.fullmatch(identifier)
+    match = VERSIONED.fullmatch(identifier)
     return match[1] if match else identifier
 
 

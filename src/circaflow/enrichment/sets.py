@@ -9,13 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from circaflow.annotation import strip_version
+from circaflow.annotation import match_genes
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.stats.multiple_testing import benjamini_hochberg
 
-# Clock genes whose symbol depends on a file's age.
-_RENAMED = {"ARNTL": "BMAL1", "ARNTL2": "BMAL2", "C1ORF51": "CIART", "GM129": "CIART"}
 _FEW_MATCHED = 0.05
 
 
@@ -70,37 +68,31 @@ def match_sets(
     symbols: Iterable[str] = (),
     smallest: int = 5,
 ) -> GeneSets:
-    """Find the members of named collections of sets among `genes`, by ID or by symbol.
+    """Find the members of named collections of sets among `genes`, by any of their names.
 
-    An exact match comes first; then letter case and Ensembl versions are ignored. Where genes
-    share a symbol, as probes do, the first stands for it. A set needs `smallest` members among
-    the genes of a test to be tested.
+    Names are compared as in `circaflow.annotation.match_genes`. Where genes share a symbol, as
+    probes do, the first stands for it. A set needs `smallest` members among the genes of a test
+    to be tested.
 
     >>> sets = match_sets({"mine": {"clock": ["BMAL1", "DBP", "CRY9"]}}, ["Arntl", "Dbp", "Alb"])
     >>> sets.members.toarray()
     array([[1., 1., 0.]])
     """
     index = pd.Index(genes)
-    named = [*enumerate(map(str, index)), *enumerate(symbols)]
-    exact = {name: row for row, name in reversed(named) if isinstance(name, str) and name}
-    loose = {_plain(name): row for name, row in exact.items()}
+    given = dict(zip(index, symbols, strict=False))
+    examples = [*index[-3:], *given.values()][-3:]
     labels, rows = [], []
     for collection, sets in collections.items():
         listed = {name: list(map(str, members)) for name, members in sets.items()}
         names = sorted(set().union(*listed.values()))
-        found = {name: exact.get(name, loose.get(_plain(name), -1)) for name in names}
-        _check_matches(collection, found, [name for _, name in named[-3:]], len(index))
+        found = dict(zip(names, match_genes(names, index, given).tolist(), strict=True))
+        _check_matches(collection, found, examples, len(index))
         labels += [(collection, name) for name in listed]
         rows += [sorted(set(map(found.__getitem__, members)) - {-1}) for members in listed.values()]
     starts = np.cumsum([0, *map(len, rows)])
     columns = np.array([column for row in rows for column in row], int)
     members = sparse.csr_array((np.ones(len(columns)), columns, starts), (len(rows), len(index)))
     return GeneSets(pd.DataFrame(labels, columns=["collection", "set"]), index, members, smallest)
-
-
-def _plain(name: str) -> str:
-    name = strip_version(name.strip().upper())
-    return _RENAMED.get(name, name)
 
 
 def _check_matches(collection: str, found: dict[str, int], ours: list[str], genes: int) -> None:

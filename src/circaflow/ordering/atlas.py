@@ -1,31 +1,25 @@
-"""Derive the tables that ship with the library from a timed atlas of mouse tissues."""
+"""The genes that cycle in each tissue of a timed mouse atlas, which give the seed lists."""
+
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from circaflow.annotation import identify
 from circaflow.ordering.circle import HOURS_PER_RADIAN, harmonics
 from circaflow.stats.linear_model import fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
 
-ANNOTATION_COLUMNS = {
-    "mouse": ["ensembl", "entrez", "symbol"],
-    "human": ["ensembl", "entrez", "symbol"],
-    "homologs": ["mouse_entrez", "mouse_symbol", "human_entrez", "human_symbol"],
-}
+DATA = Path(__file__).parent / "data"
 _CYCLING_Q = 0.05
-# Names that were in use before those of the annotation tables.
-_FORMER_NAMES = {
-    "BMAL1": "ARNTL MOP3",
-    "BMAL2": "ARNTL2",
-    "CIART": "C1ORF51 GM129 CHRONO",
-    "BHLHE40": "BHLHB2",
-    "BHLHE41": "BHLHB3 DEC2",
-    "NPAS2": "MOP4",
-    "NFIL3": "E4BP4",
-    "TNS2": "TENC1",
-    "MACO1": "TMEM57",
-}
+
+
+@cache
+def catalogue() -> pd.DataFrame:
+    """The `cycling_catalogue` of the mouse atlas (Zhang et al. 2014)."""
+    return pd.read_csv(DATA / "cycling_genes.tsv.gz", sep="\t", index_col=0, na_filter=False)
 
 
 def cycling_tissues(expression: pd.DataFrame, hours: pd.Series, tissue: pd.Series) -> pd.DataFrame:
@@ -42,41 +36,10 @@ def cycling_tissues(expression: pd.DataFrame, hours: pd.Series, tissue: pd.Serie
     return pd.DataFrame(cycles, index=expression.index)
 
 
-def gene_names(mouse: pd.DataFrame, human: pd.DataFrame, homologs: pd.DataFrame) -> pd.DataFrame:
-    """Give each mouse Ensembl ID a main name (its human symbol if any) and all its other names.
-
-    The tables hold the `ANNOTATION_COLUMNS`, as text that is empty where unknown.
-    """
-    mouse, human = (
-        table.assign(symbol=table["symbol"].str.upper())[table["symbol"] != ""]
-        for table in (mouse, human)
-    )
-    pairs = homologs[ANNOTATION_COLUMNS["homologs"]]
-    pairs = pairs.drop_duplicates("mouse_entrez").drop_duplicates("human_entrez")
-    genes = mouse.merge(pairs, how="left", left_on="entrez", right_on="mouse_entrez")
-    current = human.drop_duplicates("entrez").set_index("entrez")["symbol"]
-    genes["gene"] = genes["human_entrez"].map(current).fillna(genes["symbol"])
-    genes = genes.merge(
-        human.add_prefix("own_"), how="left", left_on="gene", right_on="own_symbol"
-    ).fillna("")
-    genes["former"] = genes["gene"].map(_FORMER_NAMES).fillna("")
-    # A former name that is now another gene's must not capture that gene.
-    taken = set(human["symbol"]) | set(mouse["symbol"])
-    for column in ("mouse_symbol", "human_symbol"):
-        genes[column] = genes[column].str.upper().mask(lambda names: names.isin(taken), "")
-    genes["symbol"] = genes["symbol"].mask(genes["symbol"].isin(human["symbol"]), "")
-    columns = ["symbol", "mouse_symbol", "human_symbol", "former", "ensembl", "entrez"]
-    genes["names"] = genes[[*columns, "own_ensembl", "own_entrez"]].agg(" ".join, axis=1)
-    names = genes.groupby("gene")["names"].agg(
-        lambda rows: " ".join(dict.fromkeys(" ".join(rows).split()))
-    )
-    main = genes.drop_duplicates("ensembl").set_index("ensembl")[["gene"]]
-    return main.join(names, on="gene")
-
-
-def cycling_catalogue(cycles: pd.DataFrame, names: pd.DataFrame) -> pd.DataFrame:
-    """List the genes that cycle anywhere, and the clock's own, with their names and tissues."""
-    cycles = cycles.groupby(names["gene"]).any()
-    cycles = cycles[cycles.any(axis=1) | cycles.index.isin(_FORMER_NAMES)]
-    table = names.drop_duplicates("gene").set_index("gene").loc[cycles.index]
-    return table.assign(cycles_in=[" ".join(cycles.columns[row]) for row in cycles.to_numpy()])
+def cycling_catalogue(cycles: pd.DataFrame) -> pd.DataFrame:
+    """List by main name the known genes that cycle anywhere, with the tissues each `cycles_in`."""
+    genes = identify(cycles.index)
+    cycles = cycles.set_axis(genes.names("main"))[genes.rows >= 0].groupby(level=0).any()
+    cycles = cycles[cycles.any(axis=1)]
+    tissues = [" ".join(cycles.columns[row]) for row in cycles.to_numpy()]
+    return pd.DataFrame({"cycles_in": tissues}, cycles.index.rename("gene"))

@@ -1,6 +1,5 @@
 """A user's expression matrix and gene table, as measurements."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import strip_version
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.study.frames import from_anndata
@@ -159,10 +159,9 @@ def _read_symbols(path: PathLike, genes: pd.Index) -> pd.Series:
             f"{path} needs the columns `gene` and `symbol`, but has {listing(table.columns)}."
         )
     table = table[~table[symbol_column].isin(["", "NA"])]
-    version = re.compile(r"(?<=\d{11})\.\d+$")
-    keys = table[gene_column].str.replace(version, "", regex=True)
+    keys = table[gene_column].map(strip_version)
     known = table[symbol_column].set_axis(keys).loc[lambda rows: ~rows.index.duplicated()]
-    symbols = known.reindex(genes.str.replace(version, "", regex=True)).set_axis(genes)
+    symbols = known.reindex(genes.map(strip_version)).set_axis(genes)
     if symbols.isna().all():
         raise InputError(
             f"{path} names none of the matrix's genes: it has {listing(keys, 3)}, "

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import symbols_of
 from circaflow.errors import InputError, listing
 from circaflow.study.names import match_names
 from circaflow.study.study import Measurements, Study
@@ -71,7 +72,9 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
     if measured.genes is not None:
         genes = measured.genes.reindex(names)
     has_symbol = genes["symbol"].notna() & (genes["symbol"] != "")
-    genes = genes.assign(symbol=np.where(has_symbol, genes["symbol"], names))
+    given = genes["symbol"].where(has_symbol, names.to_numpy())
+    # An ordering deals genes into folds by the symbols that came with the study.
+    genes = genes.assign(symbol=symbols_of(names, given), given_symbol=given)
 
     def frame(matrix: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(matrix, names[kept], sheet.index, copy=False)

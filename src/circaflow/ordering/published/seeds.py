@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import main_names
 from circaflow.errors import InputError, listing, suggestion
+from circaflow.ordering.atlas import catalogue
 from circaflow.ordering.circle import Array
 from circaflow.ordering.cohort import centred
-from circaflow.ordering.genes import catalogue, main_names
 from circaflow.progress import gene_blocks
 
 # The authors' list for the human cortex: genes that cycle in over 75% of mouse tissues.
@@ -27,7 +28,7 @@ _EIGENGENE_LENGTH = 10
 
 def seed_lists() -> dict[str, list[str]]:
     """The built-in lists: ``paper``, ``ubiquitous``, and one for each tissue of the mouse atlas."""
-    tissues = catalogue()["cycles_in"].str.split().explode().dropna()
+    tissues = catalogue()["cycles_in"].str.split().explode()
     lists = {str(name): list(genes.index) for name, genes in tissues.groupby(tissues)}
     counts = tissues.groupby(level=0).size()
     ubiquitous = list(counts.index[counts > 0.75 * len(lists)])
