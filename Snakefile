@@ -11,7 +11,6 @@ include: "workflow/rules/arrays.smk"
 include: "workflow/rules/quantify.smk"
 include: "workflow/rules/annotate.smk"
 include: "workflow/rules/prepare.smk"
-include: "workflow/rules/order_common.smk"
 include: "workflow/rules/order.smk"
 include: "workflow/rules/rhythm.smk"
 include: "workflow/rules/compare.smk"
@@ -24,6 +23,10 @@ include: "workflow/rules/figures.smk"
 rule all:
     default_target: True
     input:
-        [partial(study_results, study) for study in project.studies],
-        OTHER_RESULTS,
+        [plan.targets(study) for study in plan.project.studies],
+        plan.simulations.targets(),
+        plan.figures.targets() if "figures" in config else [],
     localrule: True
+
+
+plan.check()

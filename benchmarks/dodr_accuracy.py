@@ -8,12 +8,13 @@ import circaflow
 from benchmarks.dodr import read, rhythmic_liver
 from benchmarks.timing import SHARED
 from circaflow.errors import InputError
-from circaflow.evaluation.comparison import fit_dodr
 from circaflow.evaluation.simulation import even_samples, log2_values
-from circaflow.rhythm.model import build_model
-from circaflow.rhythm.settings import ModelSettings
+from circaflow.rhythm.building import build_model
+from circaflow.rhythm.dodr.comparison import fit_dodr
 from circaflow.simulation import simulate_study
 from circaflow.simulation.designs import NOISE_DESIGNS, TRAP_DESIGNS
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 GENES = 20_000
 LEVELS = (0.05, 0.001)
@@ -30,9 +31,13 @@ def distances_from_r():
     print("| Data | Robust: median | 95th percentile | Largest | Harmonic ANOVA: largest |")
     for name, (values, samples, robust, anova) in cases.items():
         design = values, samples["time"], samples["condition"]
-        gap = np.abs(np.log10(circaflow.dodr(*design)["p"] / robust)).quantile([0.5, 0.95, 1])
+        gap = np.abs(np.log10(circaflow.dodr(*design, calibrated=False)["p"] / robust)).quantile(
+            [0.5, 0.95, 1]
+        )
         other = (
-            np.abs(np.log10(circaflow.dodr(*design, robust=False)["p"] / anova)).max()
+            np.abs(
+                np.log10(circaflow.dodr(*design, robust=False, calibrated=False)["p"] / anova)
+            ).max()
             if anova is not None
             else np.nan
         )
@@ -54,7 +59,7 @@ def null_rates():
         cells = []
         try:
             for preset, columns in (("published", ["p"]), ("calibrated", ["p", "anova_p"])):
-                model = build_model(study.samples, ModelSettings(preset, **settings))
+                model = build_model(read_design(study.samples, ModelSettings(preset, **settings)))
                 for _, p in fit_dodr(study.expression, model)[columns].items():
                     cells.append(", ".join(f"{np.mean(p.dropna() <= at):.2%}" for at in LEVELS))
         except InputError:

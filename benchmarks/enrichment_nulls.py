@@ -12,18 +12,19 @@ import pandas as pd
 from benchmarks.enrichment import liver
 from circaflow import limorhyde
 from circaflow.enrichment import match_sets
+from circaflow.enrichment.rhythms import differential_sets, phase_sets
+from circaflow.rhythm.building import build_model
 from circaflow.stats.linear_model import column_space, indicators
-from circaflow.study import Study
-from circaflow.workflow.gene_sets import differential_sets, phase_sets, study_model
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 ROUNDS = 20
 
 
 def tables(values, samples, preset):
-    study = Study(values, samples, pd.DataFrame(index=values.index))
-    model = study_model(study, {"preset": preset, "condition": "condition"}, None)
+    design = read_design(samples, ModelSettings(preset, "condition"))
     fit = limorhyde(values, samples, "condition", preset=preset)
-    return study, model, fit.rhythm, fit.differential_rhythm
+    return design, build_model(design), fit.rhythm, fit.differential_rhythm
 
 
 def without_differences(values, samples, rng):
@@ -51,20 +52,21 @@ def main():
     real = match_sets(collections, values.index)
     for preset in ("published", "calibrated"):
         rng = np.random.default_rng(1)
-        study, model, rhythm, changes = tables(values, samples, preset)
+        design, model, rhythm, changes = tables(values, samples, preset)
         random_sets, no_difference = [], []
         for _ in range(ROUNDS):
             sets = replace(real, genes=real.genes[rng.permutation(len(values))])
-            phases = phase_sets(rhythm, model, sets).query("condition == 'wild-type'")
-            tests = differential_sets(study, model, rhythm, changes, sets)
+            phases = phase_sets(rhythm, design, sets).query("condition == 'wild-type'")
+            tests = differential_sets(values, model, rhythm, changes, sets)
             random_sets.append(
                 pd.concat(
                     [t[["test", "p", "q"]] for t in (tests, phases.assign(test="phase_sets"))],
                     ignore_index=True,
                 )
             )
-            null = tables(without_differences(values, samples, rng), samples, preset)
-            no_difference.append(differential_sets(*null, real)[["test", "p", "q"]])
+            flat = without_differences(values, samples, rng)
+            _, *null = tables(flat, samples, preset)
+            no_difference.append(differential_sets(flat, *null, real)[["test", "p", "q"]])
         print(f"\n{preset}, random sets\n{summary(random_sets)}")
         print(f"\n{preset}, real sets and no difference\n{summary(no_difference)}", flush=True)
 

@@ -14,14 +14,14 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from benchmarks.timing import ROOT, SHARED, print_timings, time_call, time_workflow
-from circaflow.figures.render import render
 from circaflow.ordering import accuracy
+from circaflow.papers.render import render
 from circaflow.plots import figure_bytes
+from circaflow.results import Folder, read_result
 from circaflow.stats import circular
-from circaflow.tables.results import read_result
-from circaflow.workflow.config import read_yaml
-from circaflow.workflow.figure_plan import FigurePlan
-from circaflow.workflow.project import Project
+from circaflow.workflow.config import project_config, read_yaml
+from circaflow.workflow.figure_jobs import FigurePlan
+from circaflow.workflow.plan import Project
 
 
 def measure():
@@ -36,7 +36,7 @@ def measure():
             time_workflow("A figure, redrawn", config, target, "--force", folder=folder),
         ]
         with chdir(folder):
-            plan = FigurePlan(Project(config, ROOT, None), bool)
+            plan = FigurePlan(Project(project_config(config, ROOT), Folder(())))
             datasets = plan.settings("limorhyde_1c")["datasets"]
 
             def draw():
@@ -113,7 +113,7 @@ def cyclops_numbers(roles):
 def print_numbers(config, folder="."):
     settings = read_yaml(Path(config))
     with chdir(folder):
-        roles = Project(settings, ROOT, None).config["figures"]
+        roles = project_config(settings, ROOT)["figures"]
         for title, numbers in (*limorhyde_numbers(roles), *cyclops_numbers(roles)):
             frame = pd.Series(numbers) if isinstance(numbers, dict) else numbers.round(3)
             with pd.option_context("display.max_colwidth", None):

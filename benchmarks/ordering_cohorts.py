@@ -13,9 +13,9 @@ import pandas as pd
 
 from benchmarks.timing import SHARED
 from circaflow import InputError
+from circaflow.annotation import best_rows, main_names
 from circaflow.notes import collected_notes
 from circaflow.ordering import atlas_prior, cyclops, derive_prior, median_error, order
-from circaflow.ordering.genes import best_rows, main_names
 from circaflow.study.transform import kept_genes, to_log2
 
 DATA = SHARED / "data"

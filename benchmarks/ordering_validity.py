@@ -10,12 +10,12 @@ import pandas as pd
 
 from benchmarks.ordering_cohorts import coverage, main_cohorts, show
 from circaflow import cyclops, limorhyde, order
+from circaflow.annotation import main_names
 from circaflow.internal_time import inferred_rhythms
 from circaflow.notes import collected_notes
 from circaflow.ordering import atlas_prior, median_error
-from circaflow.ordering.genes import main_names
-from circaflow.ordering.published.cosinor import cosinor_design
 from circaflow.simulation.cohort import CLOCK_GENES, simulate_cohort
+from circaflow.study.basis import cosinor_design
 
 
 def intervals():

@@ -3,10 +3,10 @@
 Each step runs in a process of its own, so that imports count and the peak memory is its own.
 """
 
-import json
 import shutil
 import sys
 import time
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,52 +18,35 @@ from benchmarks.timing import ONE_THREAD, ROOT, Timing, print_timings, time_comm
 # Genes, samples, conditions and the share of missing values.
 SIZES = [(20_000, 48, 2, 0), (20_000, 48, 2, 0.05), (20_000, 48, 8, 0), (200_000, 48, 2, 0)]
 LARGE_SIZES = [(60_000, 2_004, 2, 0)]
-TABLES = ("rhythm", "differential_rhythm", "differential_expression")
+STUDY = {"expression": "matrix.h5ad", "scale": "log2", "condition": "condition"}
+BEFORE = ("prepare_study", "record_run", "fit_rhythms", "call_rhythms", "call_differences")
 
 
 def analyse(folder, genes, samples, conditions, missing):
     """Write what the rules before the report would have written."""
-    from circaflow.rhythm.calls import call_genes
-    from circaflow.rhythm.fitting import fit_rhythms, save_fit
-    from circaflow.rhythm.settings import ModelSettings
+    import anndata
+
     from circaflow.simulation.study import simulate_study, timed_samples
-    from circaflow.study import Measurements, build_study, save_study
-    from circaflow.tables import write_json, write_table
-    from circaflow.workflow.project import Project
-    from circaflow.workflow.provenance import run_record
 
     names = [f"group{number}" for number in range(conditions)]
     sheet = timed_samples(replicates=samples // 6 // conditions, conditions=names)
     expression = simulate_study(genes, sheet, noise=0.6, missing=missing).expression
     symbols = pd.DataFrame({"symbol": expression.index.str.title()}, expression.index)
-    study = build_study(Measurements(expression, "log2", symbols), sheet)
-    config = {"expression": "simulated", "scale": "log2", "condition": "condition"}
-    settings = Project({"studies": {"study": config}}, ROOT, str).settings("study")
-    fit = fit_rhythms(study.expression, study.samples, ModelSettings.from_config(settings))
-    save_study(study, folder / "study.npz")
-    save_fit(fit, folder / "fit.npz")
-    write_json(run_record(settings, study.record | {"sha256": {}}), folder / "run.json")
-    results = call_genes(fit)
-    for name in TABLES:
-        write_table(study.gene_table(getattr(results, name)), folder / f"{name}.tsv")
+    anndata.AnnData(expression.T, sheet, symbols).write_h5ad(folder / STUDY["expression"])
+    run(folder, *BEFORE)
 
 
-def check(folder):
-    from circaflow.quality import save_quality
-    from circaflow.report.checks import check_study
-    from circaflow.study import load_study
+def run(folder, *steps):
+    from circaflow.results import Dataset, Folder
+    from circaflow.workflow.config import project_config
+    from circaflow.workflow.plan import Project, all_steps
 
-    settings = json.loads((folder / "run.json").read_text())["settings"]
-    save_quality(check_study(load_study(folder / "study.npz"), settings), folder / "quality.npz")
-
-
-def write(folder):
-    from circaflow.report.analysis import load_analysis
-    from circaflow.report.page import build_report
-
-    files = {path.stem: path for path in folder.iterdir()}
-    analysis = load_analysis("study", files, [files[name] for name in TABLES])
-    build_report(analysis).write(folder / "report.html", folder / "figures")
+    config = Project(project_config({"studies": {"study": STUDY}}, ROOT), None).studies["study"]
+    with chdir(folder):
+        for name in steps:
+            data = Dataset("study", config, Folder(set(map(str, Path().rglob("*")))))
+            for file, content in all_steps()[name].outputs(data):
+                file.write(content, file.path)
 
 
 def time_step(task, step, folder, *arguments):
@@ -98,10 +81,10 @@ def time_report(genes, samples, conditions, missing):
     with TemporaryDirectory() as scratch:
         folder = Path(scratch)
         time_step("", analyse, folder, genes, samples, conditions, missing)
-        checked = time_step(f"Sample checks, {study}", check, folder)
-        written = time_step("", write, folder)
-        size = (folder / "report.html").stat().st_size / 1e6
-        browsed = browse(folder / "report.html") if shutil.which("chromium") else {}
+        checked = time_step(f"Sample checks, {study}", run, folder, "check_samples")
+        written = time_step("", run, folder, "write_report")
+        size = (folder / "results/study/report.html").stat().st_size / 1e6
+        browsed = browse(folder / "results/study/report.html") if shutil.which("chromium") else {}
     return [
         checked,
         replace(written, task=f"Its report, of {size:.1f} MB"),

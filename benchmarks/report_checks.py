@@ -8,10 +8,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import SHARED
 from circaflow.quality import check_samples
-from circaflow.report.checks import check_study
+from circaflow.quality.studies import check_study
 from circaflow.simulation.study import simulate_study, timed_samples
 from circaflow.stats import circular
 from circaflow.study import Measurements, build_study
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 TRIALS = 20
 CONDITION = {"condition": "condition"}
@@ -49,7 +51,8 @@ def swaps_found(name, scale, settings):
     """For each kind: the share of swaps with a swapped sample flagged, and with an innocent one."""
     study, rng = load(name, scale), np.random.default_rng(1)
     names = study.samples.index
-    before = check_study(study, settings).flagged
+    design = read_design(study.samples, ModelSettings(**settings))
+    before = check_study(study, design).flagged
     row = {"study": name, "samples": len(names), "as given": dict(before["status"].value_counts())}
     for kind, candidates in pairs(study, settings).items():
         outcomes = []
@@ -59,7 +62,7 @@ def swaps_found(name, scale, settings):
             swapped = replace(
                 study, expression=study.expression.iloc[:, order].set_axis(names, axis=1)
             )
-            flagged = check_study(swapped, settings).flagged.query("status != 'outlier'").index
+            flagged = check_study(swapped, design).flagged.query("status != 'outlier'").index
             is_swapped = flagged.isin(names[pair])
             outcomes.append([is_swapped.any(), not is_swapped.all()])
         row[kind] = "{:.0%}, {:.0%}".format(*np.mean(outcomes, axis=0)) if outcomes else ""

@@ -13,12 +13,12 @@ import pandas as pd
 
 from benchmarks.timing import SHARED, print_timings, run_r, time_call, time_workflow
 from circaflow.simulation import simulate_study, timed_samples
-from circaflow.simulation.arrays import simulate_cel, simulate_chip
 from circaflow.sources.affymetrix.cdf import read_cdf
 from circaflow.sources.affymetrix.rma import rma
 from circaflow.sources.gene_abundance import import_salmon
 from circaflow.sources.transcriptome import read_transcript_genes
 from tests.archive_server import ArchiveServer
+from tests.sources.simulated_arrays import simulate_cel, simulate_chip
 
 # The size of Mouse 430 2.0, and of Ensembl's mouse cDNA.
 PROBE_SETS = 45_101

@@ -13,13 +13,13 @@ import pandas as pd
 
 from benchmarks.timing import time_workflow
 from circaflow.simulation import simulate_study, timed_samples
-from circaflow.simulation.reads import simulate_reads, simulate_transcriptome
 from circaflow.sources import salmon
 from circaflow.sources.fragments import RULER_NAME
 from circaflow.sources.gene_abundance import import_salmon
 from circaflow.sources.transcriptome import genes_from_fasta
 from circaflow.stats import circular
 from tests.archive_server import ArchiveServer
+from tests.sources.simulated_reads import simulate_reads, simulate_transcriptome
 
 
 def recovery(folder):

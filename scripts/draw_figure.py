@@ -1,4 +1,4 @@
-from circaflow.figures.render import render
+from circaflow.papers.render import render
 from circaflow.plots import save_figure
 from circaflow.tables import write_table
 from circaflow.workflow.job import job

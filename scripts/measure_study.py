@@ -3,11 +3,13 @@ from circaflow.sources.catalogue import Plan
 from circaflow.sources.download import CACHE, configured_client
 from circaflow.sources.inputs import fetch_inputs
 from circaflow.sources.measure import measure, measure_salmon
+from circaflow.sources.settings import SourceSettings
 from circaflow.study import save_measurements
 from circaflow.workflow.job import job
 
 with job(snakemake), configured_client(snakemake.config) as client:
-    plan, settings = Plan.from_fields(snakemake.params.plan), snakemake.params.settings
+    plan = Plan.from_fields(snakemake.params.plan)
+    settings = SourceSettings.from_config(snakemake.params.settings)
     with collected_notes() as notes:
         if folders := snakemake.params.folders:
             measured = measure_salmon(plan, folders, dict(snakemake.input.items()), settings)

@@ -1,4 +1,4 @@
-from circaflow.evaluation.plan import gather
+from circaflow.results.parts import gather
 from circaflow.tables import write_table
 from circaflow.workflow.job import job
 

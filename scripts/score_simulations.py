@@ -1,5 +1,5 @@
-from circaflow.evaluation.plan import batch_numbers, save_part
 from circaflow.evaluation.simulation import score_data_sets
+from circaflow.results.parts import batch_numbers, save_part
 from circaflow.workflow.job import job
 
 with job(snakemake):

@@ -1,4 +1,4 @@
-from circaflow.figures.comparisons import preset_errors
+from circaflow.papers.comparisons import preset_errors
 from circaflow.tables import write_table
 from circaflow.workflow.job import job
 

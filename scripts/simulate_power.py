@@ -1,5 +1,5 @@
-from circaflow.evaluation.plan import save_part
 from circaflow.evaluation.power import power_table
+from circaflow.results.parts import save_part
 from circaflow.workflow.job import job
 
 with job(snakemake):

@@ -1,5 +1,5 @@
-from circaflow.evaluation.plan import gather
 from circaflow.evaluation.simulation import detection, false_discoveries, null_distribution
+from circaflow.results.parts import gather
 from circaflow.tables import write_table
 from circaflow.workflow.job import job
 

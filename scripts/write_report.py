@@ -1,8 +1,11 @@
-from circaflow.report.analysis import load_analysis
-from circaflow.report.page import build_report
-from circaflow.workflow.job import job
+from pathlib import Path
 
-with job(snakemake):
-    files = snakemake.input
-    analysis = load_analysis(snakemake.wildcards.dataset, dict(files.items()), files.results)
-    build_report(analysis).write(snakemake.output.page, snakemake.output.figures)
+from circaflow.workflow.job import job
+from circaflow.workflow.ledger import publish
+from circaflow.workflow.steps import run_step
+
+with job(snakemake) as origin:
+    run_step(snakemake)
+    publish(
+        origin, Path(snakemake.output.figures), Path(snakemake.output.page).with_name("figures")
+    )

@@ -21,12 +21,12 @@ import numpy as np
 import pandas as pd
 
 from circaflow.annotation import gene_info_path, species_name
-from circaflow.simulation.arrays import simulate_cel, simulate_chip
-from circaflow.simulation.reads import Transcriptome, simulate_reads, simulate_transcriptome
 from circaflow.sources.affymetrix.chips import find_chip
 from circaflow.sources.archives import Archives
 from circaflow.sources.geo.series import record_path
 from tests.sources.loopback import LoopbackServer
+from tests.sources.simulated_arrays import simulate_cel, simulate_chip
+from tests.sources.simulated_reads import Transcriptome, simulate_reads, simulate_transcriptome
 
 GEO = "ftp.ncbi.nlm.nih.gov/geo"
 BIOSTUDIES = "www.ebi.ac.uk/biostudies"

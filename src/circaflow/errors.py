@@ -1,6 +1,7 @@
 """The error that users see, and the phrases that its messages share."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -30,3 +31,15 @@ def suggestion(word: object, choices: Iterable[object]) -> str:
     if close:
         return f"Did you mean {by_folded[close[0]]!r}?"
     return f"Choose from {listing(by_folded.values(), most=30)}."
+
+
+@contextmanager
+def located(*places: object) -> Iterator[None]:
+    """Name the files that an error is about, unless it does so itself."""
+    try:
+        yield
+    except InputError as error:
+        named = [str(place) for place in places if place]
+        if not named or any(place in str(error) for place in named):
+            raise
+        raise InputError(f"{' and '.join(named)}: {error}") from None

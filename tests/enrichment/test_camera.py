@@ -9,8 +9,8 @@ from numpy.testing import assert_allclose
 
 from circaflow import InputError
 from circaflow.enrichment import camera, camera_preranked, match_sets
+from circaflow.enrichment.rhythms import differential_sets, study_model
 from circaflow.study import Study
-from circaflow.workflow.gene_sets import differential_sets, study_model
 
 VALUES, SAMPLES, ANSWERS = (
     pd.read_csv(Path(__file__).parent / "r_answers" / f"{name}.tsv.gz", sep="\t")

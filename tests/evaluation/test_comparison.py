@@ -6,12 +6,13 @@ import pytest
 from scipy import stats
 
 from circaflow import InputError
-from circaflow.evaluation.comparison import across_studies, agreement
-from circaflow.evaluation.permutation import permutation_counts
-from circaflow.evaluation.shuffling import exchangeable_series, shuffled
-from circaflow.rhythm.model import build_model
-from circaflow.rhythm.settings import ModelSettings
+from circaflow.rhythm.building import build_model
+from circaflow.rhythm.dodr.comparison import across_studies, agreement
+from circaflow.rhythm.dodr.permutation import permutation_counts
+from circaflow.rhythm.dodr.shuffling import exchangeable_series, shuffled
 from circaflow.simulation import simulate_study, timed_samples
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 
 def test_agreement_on_a_textbook_table():
@@ -36,7 +37,7 @@ def test_geometric_means_across_studies():
 
 
 def shuffles(samples, count=20, **settings):
-    model = build_model(samples, ModelSettings(condition="condition", **settings))
+    model = build_model(read_design(samples, ModelSettings(condition="condition", **settings)))
     pools = exchangeable_series(model, model.conditions.contrasts[0])
     rng = np.random.default_rng(1)
     codes = [shuffled(model, pools, rng).conditions.codes for _ in range(count)]
@@ -83,7 +84,7 @@ def test_a_shuffle_depends_on_its_number_alone_and_removes_most_calls():
     study = simulate_study(400, timed_samples(replicates=4), amplitude=2, differential=0.5)
 
     def counts(numbers, samples=study.samples):
-        model = build_model(samples, ModelSettings(condition="condition"))
+        model = build_model(read_design(samples, ModelSettings(condition="condition")))
         return permutation_counts(study.expression, model, np.ones(400, bool), numbers)
 
     together = counts(range(1, 9))

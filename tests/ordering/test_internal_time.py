@@ -5,9 +5,9 @@ from benchmarks.ordering_validity import with_flat_seeds
 from circaflow import limorhyde, order
 from circaflow.internal_time import inferred_rhythms
 from circaflow.ordering.confounders import hidden_factors, inflation
-from circaflow.ordering.published.cosinor import cosinor_design
 from circaflow.simulation.cohort import simulate_cohort
 from circaflow.stats import circular
+from circaflow.study.basis import cosinor_design
 
 
 def test_flat_genes_have_valid_p_values_where_the_naive_test_fails():

@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 
 from circaflow import InputError, order
+from circaflow.annotation import main_names
 from circaflow.ordering import atlas_prior, derive_prior, median_error, read_prior, seed_lists
-from circaflow.ordering.genes import main_names
 from circaflow.simulation.cohort import simulate_cohort
 from circaflow.stats import circular
 from circaflow.tables import write_table

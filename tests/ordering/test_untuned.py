@@ -5,12 +5,12 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from circaflow.workflow.ordering import order_study
 
 from circaflow import InputError, cyclops, order
+from circaflow.annotation import main_names
 from circaflow.ordering import atlas_prior
-from circaflow.ordering.genes import main_names
 from circaflow.stats import circular
-from circaflow.workflow.ordering import order_study
 
 # Peaks in internal time, and amplitudes.
 CLOCK = {

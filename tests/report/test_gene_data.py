@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from circaflow.report import browser
-from circaflow.report.curves import GeneCurves
-from circaflow.report.design import read_design
+from circaflow.report.view import View
 from circaflow.simulation.study import rhythm_signal, simulate_study, timed_samples
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 
-def packed(analysis):
-    return browser.browser_data(analysis, GeneCurves(analysis))
+def packed(data):
+    return browser.browser_data(View(data))
 
 
 def unpacked(text, dtype, rows):
@@ -26,7 +27,7 @@ def test_points_and_curves_follow_the_truth_once_batch_and_subject_are_removed(a
     study = simulate_study(60, samples, noise=0.01, subject_noise=1, rhythmic=1)
     study.expression.loc[:, samples["batch"] == "b"] += 3
     settings |= {"condition": "condition", "covariates": "batch", "subject": "subject"}
-    curves, rows = GeneCurves(analyse(study, **settings)), np.arange(60)
+    curves, rows = View(analyse(study, **settings)).curves, np.arange(60)
     truth = rhythm_signal(study.truth, samples)
     points, terms = curves.points(rows), curves.terms(samples["time"].to_numpy())
     for code, own in enumerate((slice(18), slice(18, 36))):
@@ -68,10 +69,33 @@ def test_past_the_limits_the_clock_and_the_best_genes_are_kept(analyse, monkeypa
     ],
 )
 def test_only_a_course_of_a_few_days_is_drawn_unfolded(recorded, shown):
-    assert read_design(pd.DataFrame({"time": recorded}), {}).shown_time.tolist() == shown
+    assert (
+        read_design(pd.DataFrame({"time": recorded}), ModelSettings()).shown_time.tolist() == shown
+    )
 
 
-def test_a_light_schedule_is_not_laid_on_internal_time():
-    samples, phases = pd.DataFrame({"time": [np.nan] * 3}), pd.Series([1.0, 9, 17])
-    design = read_design(samples, {"dark_phase": [12, 24]}, phases)
-    assert (design.dark_phase, design.time_label) == (None, "Internal time (h)")
+def test_days_count_in_the_points_times_where_the_period_is_not_a_day(analyse):
+    samples = timed_samples(np.arange(0, 48, 4), 1, ["cells"])
+    study = simulate_study(40, samples, period=20, rhythmic=1, amplitude=3, noise=0.02)
+    hours = samples["time"].copy()
+    study.samples["day"], study.samples["time"] = hours // 24 + 1, hours % 24
+    view = View(analyse(study, period=20))
+    assert browser.browser_data(view)["axis"]["time"] == hours.tolist()
+    rows, terms = np.arange(40), view.curves.terms(view.design.shown_time)
+    curves = view.curves.coefficients(rows)[:, 0] @ terms.T
+    assert view.curves.points(rows) == pytest.approx(curves, abs=0.1)
+
+
+def test_a_gene_known_by_its_id_is_shown_and_searched_by_its_names(analyse):
+    study = simulate_study(30)
+    study.expression.rename(index={"gene01": "ENSMUSG00000055116.6"}, inplace=True)
+    data = packed(analyse(study))
+    assert (data["genes"][0], data["symbols"][0]) == ("ENSMUSG00000055116.6", "Arntl")
+    assert "BMAL1" in data["otherNames"][0]
+
+
+def test_a_plant_has_its_positive_control(analyse):
+    study = simulate_study(30)
+    study.expression.rename(index={"gene01": "AT5G61380", "gene02": "AT2G46830"}, inplace=True)
+    data = packed(analyse(study))
+    assert data["clock"] == data["symbols"][:2] == ["CCA1", "TOC1"]

@@ -6,6 +6,7 @@ import pytest
 
 from circaflow.report import browser
 from circaflow.report.page import build_report
+from circaflow.report.view import View
 from circaflow.simulation.study import simulate_study, timed_samples
 
 
@@ -25,7 +26,7 @@ def test_the_findings_count_what_the_tables_hold_and_the_page_repeats(analyse):
     cutoffs = {"rhythm": 0.05, "differential_rhythm": 0.2}
     analysis = analyse(study, "counts", source, condition="condition", cutoffs=cutoffs)
     report = build_report(analysis)
-    text, tables = words(report), analysis.tables
+    text, tables = words(report), View(analysis).tables
     cycle, change = (tables[name]["q"] for name in ("rhythm", "differential_rhythm"))
     assert re.search(f"{sum(cycle <= 0.05)} of {cycle.count()} tested genes cycle .*? of 5%", text)
     assert f"in {sum(change <= 0.2)} genes for knockout vs wild-type, at a false" in text

@@ -11,12 +11,13 @@ from numpy.testing import assert_allclose
 from scipy.optimize import linprog
 
 from circaflow import InputError, dodr
-from circaflow.evaluation.comparison import fit_dodr
+from circaflow.rhythm.building import build_model
+from circaflow.rhythm.dodr.comparison import fit_dodr
 from circaflow.rhythm.dodr.rank_regression import FINE, dispersion, rank_residuals
-from circaflow.rhythm.model import build_model
-from circaflow.rhythm.settings import ModelSettings
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.simulation.designs import NOISE_DESIGNS, TRAP_DESIGNS
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 
 def read(path):
@@ -42,16 +43,20 @@ def test_matches_r_on_the_reference_cases(shared, name):
     )
     design = values, samples["time"], samples["condition"]
     assert_allclose(
-        dodr(*design, robust=False)[["p", "f"]], expected[["hanova_p", "hanova_f"]], 1e-6
+        dodr(*design, robust=False, calibrated=False)[["p", "f"]],
+        expected[["hanova_p", "hanova_f"]],
+        1e-6,
     )
-    assert_near_r(dodr(*design)["p"], expected["robust_p"])
+    assert_near_r(dodr(*design, calibrated=False)["p"], expected["robust_p"])
 
 
 def test_matches_r_on_mouse_liver(shared):
     expected = read(shared / "reference/gse34018/expected.tsv.gz")["dodr_p"].dropna()
     values = read(shared / "data/mouse_liver_gse34018/expression.tsv.gz").loc[expected.index]
     samples = read(shared / "data/mouse_liver_gse34018/samples.tsv")
-    assert_near_r(dodr(values, samples["time"], samples["condition"])["p"], expected)
+    assert_near_r(
+        dodr(values, samples["time"], samples["condition"], calibrated=False)["p"], expected
+    )
 
 
 @pytest.mark.parametrize("name", ["gapped", "large"])
@@ -61,8 +66,8 @@ def test_matches_r_with_missing_values_and_many_samples(name):
         read(folder / f"{name}.{part}.tsv.gz") for part in ("values", "samples", "p")
     )
     design = values, samples["time"].to_numpy(), samples["second"].to_numpy()
-    assert_allclose(dodr(*design, robust=False)["p"], p["anova"], 1e-6)
-    assert_near_r(dodr(*design)["p"], p["robust"])
+    assert_allclose(dodr(*design, robust=False, calibrated=False)["p"], p["anova"], 1e-6)
+    assert_near_r(dodr(*design, calibrated=False)["p"], p["robust"])
 
 
 @pytest.mark.parametrize("samples", [12, 30, 70])
@@ -100,7 +105,9 @@ def test_the_calibrated_form_corrects_the_null_rate():
 )
 def test_the_calibrated_form_holds_in_awkward_designs(name):
     study, settings = (NOISE_DESIGNS | TRAP_DESIGNS)[name](2000, 1)
-    table = fit_dodr(study.expression, build_model(study.samples, ModelSettings(**settings)))
+    table = fit_dodr(
+        study.expression, build_model(read_design(study.samples, ModelSettings(**settings)))
+    )
     assert table["p"].notna().mean() > 0.99
     assert (table[["p", "anova_p"]] <= 0.05).mean().max() < 0.066
 

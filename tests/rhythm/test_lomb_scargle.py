@@ -5,18 +5,21 @@ from numpy.testing import assert_allclose
 from scipy.signal import lombscargle
 
 from circaflow import InputError
+from circaflow.rhythm.building import build_model
 from circaflow.rhythm.lomb_scargle import lomb_scargle
-from circaflow.rhythm.model import build_model
-from circaflow.rhythm.settings import ModelSettings
 from circaflow.simulation import simulate_study
 from circaflow.stats import circular
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 RNG = np.random.default_rng(1)
 SAMPLES = pd.DataFrame({"time": RNG.uniform(0, 24, 50), "age": RNG.uniform(20, 90, 50)})
 
 
 def run(expression, preset):
-    return lomb_scargle(expression, build_model(SAMPLES, ModelSettings(preset, covariates=["age"])))
+    return lomb_scargle(
+        expression, build_model(read_design(SAMPLES, ModelSettings(preset, covariates=["age"])))
+    )
 
 
 def test_matches_scipy_on_adjusted_values():
@@ -55,12 +58,14 @@ def test_bad_genes_get_a_status():
 def test_adjusting_for_groups_sampled_at_other_times_keeps_the_amplitude():
     samples = pd.DataFrame({"time": np.arange(0.0, 24, 2), "group": ["day"] * 6 + ["night"] * 6})
     values = pd.DataFrame([8 + 2 * np.cos((samples["time"] - 5) * np.pi / 12)], ["gene"])
-    table = lomb_scargle(values, build_model(samples, ModelSettings("calibrated", "group")))
+    table = lomb_scargle(
+        values, build_model(read_design(samples, ModelSettings("calibrated", "group")))
+    )
     assert_allclose(table.loc["gene", ["amplitude", "peak_time"]].astype(float), [2, 5])
 
 
 def test_subjects_with_one_time_each_are_refused():
     samples = pd.DataFrame({"time": np.arange(24) // 4 * 4.0, "mouse": np.arange(24) // 2})
-    model = build_model(samples, ModelSettings("calibrated", subject="mouse"))
+    model = build_model(read_design(samples, ModelSettings("calibrated", subject="mouse")))
     with pytest.raises(InputError, match="Lomb-Scargle"):
         lomb_scargle(simulate_study(3, samples).expression, model)

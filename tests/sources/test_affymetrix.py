@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 from circaflow import InputError
-from circaflow.simulation.arrays import simulate_cel, simulate_chip
 from circaflow.sources.affymetrix.cdf import read_cdf
 from circaflow.sources.affymetrix.cel import read_cel
 from circaflow.sources.affymetrix.rma import rma
+from tests.sources.simulated_arrays import simulate_cel, simulate_chip
 
 # R's affy 1.76, through benchmarks/sources_rma.R.
 AFFY_ON_SIMULATED = Path(__file__).with_name("affy_on_simulated_arrays.tsv")

@@ -13,7 +13,6 @@ import pandas as pd
 import pytest
 
 from circaflow import InputError, annotation
-from circaflow.simulation.arrays import simulate_cel, simulate_chip
 from circaflow.sources import ena
 from circaflow.sources.affymetrix.cdf import read_cdf
 from circaflow.sources.affymetrix.cel import read_cel
@@ -29,6 +28,7 @@ from circaflow.sources.mapping_rates import mapping_table
 from circaflow.sources.sdrf import read_sdrf
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
 from circaflow.sources.unit_sheets import read_units
+from tests.sources.simulated_arrays import simulate_cel, simulate_chip
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 100))
 TOKENS = [

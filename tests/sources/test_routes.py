@@ -5,14 +5,15 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
+from circaflow.sources.jobs import SourceJobs
 
 from circaflow import InputError
 from circaflow.sources.catalogue import Catalogue, DataFile, Sample
 from circaflow.sources.geo.series_matrix import read_series_values
 from circaflow.sources.inputs import fetch_inputs
-from circaflow.sources.jobs import SourceJobs
 from circaflow.sources.measure import measure
 from circaflow.sources.routes import plan_study
+from circaflow.sources.settings import SourceSettings
 from circaflow.sources.sheet import list_samples
 
 RNG = np.random.default_rng(0)
@@ -27,6 +28,7 @@ ACC_CGI = "www.ncbi.nlm.nih.gov/geo/query/acc.cgi"
 @pytest.fixture
 def measured(client, tmp_path):
     def run(accession, keep=slice(None), **settings):
+        settings = SourceSettings(**settings)
         catalogue, sheet = list_samples({"accession": accession}, client, tmp_path)
         plan = plan_study(catalogue, sheet.set_index("sample")[keep], settings)
         return measure(plan, fetch_inputs(plan, settings, client, tmp_path), settings)
@@ -156,7 +158,7 @@ READS = [DataFile("a.fastq.gz")]
 def test_samples_that_cannot_be_measured_together(other, settings, message):
     catalogue = Catalogue({"a": Sample("sequencing", [READS]), "b": other}, "GSE1")
     with pytest.raises(InputError, match=message):
-        plan_study(catalogue, pd.DataFrame(index=["a", "b"]), settings)
+        plan_study(catalogue, pd.DataFrame(index=["a", "b"]), SourceSettings(**settings))
 
 
 def test_a_real_series_of_log10_ratios_becomes_log2(server, measured, samples, tmp_path):

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 from circaflow import InputError
-from circaflow.simulation.reads import simulate_reads, simulate_transcriptome
 from circaflow.sources import fragments, salmon
 from circaflow.sources.gene_abundance import import_salmon
 from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
+from tests.sources.simulated_reads import simulate_reads, simulate_transcriptome
 
 GENES = [f"gene{i}" for i in range(20)]
 LEVELS = np.linspace(0, 2, len(GENES))

@@ -5,6 +5,7 @@ import pytest
 
 from circaflow import InputError
 from circaflow.sources.routes import plan_study
+from circaflow.sources.settings import SourceSettings
 from circaflow.sources.unit_sheets import read_units
 
 
@@ -75,7 +76,10 @@ def test_an_unfinished_salmon_folder_is_not_passed_over(tmp_path):
     catalogue = read_units(tmp_path, "salmon")[0]
     sheet = pd.DataFrame(index=list(catalogue.samples))
     with pytest.raises(InputError, match="killed: salmon did not finish"):
-        plan_study(catalogue, sheet, {"species": "mouse"})
+        plan_study(catalogue, sheet, SourceSettings(species="mouse"))
     # The catalogue is not made again when salmon finishes, as the parent folder is unchanged.
     (tmp_path / "killed/quant.sf").touch()
-    assert list(plan_study(catalogue, sheet, {"species": "mouse"}).samples) == ["done", "killed"]
+    assert list(plan_study(catalogue, sheet, SourceSettings(species="mouse")).samples) == [
+        "done",
+        "killed",
+    ]

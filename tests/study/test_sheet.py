@@ -4,13 +4,13 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from circaflow.workflow.sheets import study_sheet
 
 from circaflow import InputError
 from circaflow.study import read_sheet, sheet_from_names, tidy_sheet
 from circaflow.study.names import find_level
 from circaflow.study.times import parse_times
 from circaflow.study.variables import is_continuous, read_variable
-from circaflow.workflow.sheets import study_sheet
 
 SHEET = "sample,time,condition,title\n01,ZT4,NA,a_4h\n02,ZT8,no,b_8h\n03,ZT28,no,b_28h\n"
 

@@ -4,11 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from circaflow.results import read_result
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.simulation.cohort import simulate_cohort
 from circaflow.simulation.study import draw_truth
 from circaflow.tables import write_table
-from circaflow.tables.results import read_result
 
 ANALYSES = ["dodr", "permutation", "gene_sets", "lomb_scargle"]
 COLLECTIONS = {"drugs": "sets.gmt", "diseases": "other.gmt"}

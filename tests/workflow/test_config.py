@@ -8,7 +8,7 @@ from circaflow import InputError
 from circaflow.workflow.config import checked_config, load_schema, refuse_yaml_traps
 
 ROOT = Path(__file__).parents[2]
-SCHEMA = load_schema(ROOT / "workflow" / "schemas")
+SCHEMA = load_schema(ROOT)
 
 
 def check(study):

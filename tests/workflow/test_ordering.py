@@ -1,11 +1,13 @@
+import gzip
 import json
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from circaflow.annotation.table import GENE_NAMES
 from circaflow.ordering import atlas_prior, median_error, read_prior
-from circaflow.ordering.genes import catalogue
+from circaflow.ordering.atlas import catalogue
 from circaflow.simulation.cohort import simulate_cohort
 from circaflow.tables import write_table
 
@@ -66,23 +68,28 @@ def test_both_methods_a_saved_model_and_two_cohorts_peaks(run_workflow, tmp_path
     assert alone.to_dict() == {"sample7": pytest.approx(together["sample7"])}
 
 
-def test_a_failed_ordering_builds_no_gene_table_and_withdraws_an_old_one(run_workflow, tmp_path):
-    study = saved(tmp_path, "flat", simulate_cohort(60, 200, clock=0, rhythmic=0))
-    old = tmp_path / "results/flat/rhythm.tsv"
-    old.parent.mkdir(parents=True)
-    old.write_text("gene\n")
-    config = {"studies": {"flat": study | {"analyses": ["ordering", "rhythm"]}}}
+def test_a_failed_ordering_withdraws_all_that_an_earlier_one_gave(run_workflow, tmp_path):
+    cohort = simulate_cohort(80, 400, clock=1, rhythmic=0.4, amplitude=0.6, differential=0.3)
+    (tmp_path / "sets.gmt").write_text("\t".join(["some", "na", *cohort.truth.index[16:60]]))
+    sets = {"gene_sets": "sets.gmt", "annotations": "sets.gmt", "condition": "condition"}
+    config = {"report": False, "studies": {"a": saved(tmp_path, "a", cohort) | sets}}
+    run_workflow(tmp_path, config)
+    built = {"rhythm.tsv", "differential_rhythm.tsv", "differential_expression.tsv"}
+    built |= {"gene_sets.tsv", "phase_sets.tsv", "annotated_genes.tsv", "phase_model.npz"}
+    assert built <= {path.name for path in (tmp_path / "results/a").iterdir()}
+
+    saved(tmp_path, "a", simulate_cohort(80, 400, clock=0, rhythmic=0))
     assert "could not be ordered" in run_workflow(tmp_path, config).output
-    assert summary(tmp_path, "flat/ordering.json")["verdict"] == "not_ordered"
-    assert not old.exists()
-    forced = run_workflow(tmp_path, config, "results/flat/rhythm.tsv", check=False)
+    assert summary(tmp_path, "a/ordering.json")["verdict"] == "not_ordered"
+    assert not built & {path.name for path in (tmp_path / "results/a").iterdir()}
+    forced = run_workflow(tmp_path, config, "results/a/rhythm.tsv", check=False)
     assert "failed ordering" in forced.output
 
 
 def test_a_setting_of_the_other_method_is_refused(run_workflow, tmp_path):
     study = saved(tmp_path, "a", simulate_cohort(10, 20)) | {"ordering": {"seeds": "liver"}}
     result = run_workflow(tmp_path, {"studies": {"a": study}}, check=False)
-    assert "'seeds' does not apply to the method 'clock'" in result.output
+    assert "`seeds` has no effect with the ordering method 'clock'" in result.output
 
 
 def test_the_real_cohorts_and_the_shipped_tables(run_workflow, shared, tmp_path):
@@ -95,7 +102,7 @@ def test_the_real_cohorts_and_the_shipped_tables(run_workflow, shared, tmp_path)
         "atlas": real(shared, "mouse_atlas_gse54650", "linear") | atlas,
     }
     targets = ["skin/rhythm.tsv", "lung/healthy/rhythm.tsv", "lung/tumor/ordering.json"]
-    targets += ["atlas/clock_prior.tsv", "atlas/cycling_genes.tsv.gz"]
+    targets += ["atlas/clock_prior.tsv", "atlas/cycling_genes.tsv.gz", "atlas/gene_names.tsv.gz"]
     run_workflow(tmp_path, {"studies": studies}, *(f"results/{name}" for name in targets))
 
     # One batch was sampled around the clock, so there a method that spreads samples can agree.
@@ -112,3 +119,5 @@ def test_the_real_cohorts_and_the_shipped_tables(run_workflow, shared, tmp_path)
     )
     derived = table(tmp_path, "atlas/cycling_genes.tsv.gz").fillna("")
     pd.testing.assert_frame_equal(derived, catalogue())
+    names = tmp_path / "results/atlas/gene_names.tsv.gz"
+    assert gzip.decompress(names.read_bytes()) == gzip.decompress(GENE_NAMES.read_bytes())

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from circaflow.figures.catalogue import FIGURES
-from circaflow.tables.results import read_result
+from circaflow.papers.catalogue import FIGURES
+from circaflow.results import read_result
 from tests.archive_server import ArchiveServer
-from tests.figures.stand_ins import LOST, serve_papers
+from tests.papers.stand_ins import LOST, serve_papers
 
 CONFIG = Path(__file__).parents[2] / "config"
 
@@ -18,7 +18,8 @@ def small_papers(archives):
     """Every study, mapping and figure as committed, with fewer repeats and no reports."""
     config = yaml.safe_load((CONFIG / "papers.yaml").read_text())
     for study in config["studies"].values():
-        study["permutations"] = 2
+        if "permutation" in study["analyses"]:
+            study["permutations"] = 2
         if "ordering" in study["analyses"] or "ordering" in study:
             study["ordering"] = study.get("ordering", {}) | {"starts": 5, "shuffles": 20}
     # With one sample at each time, RAIN's p-values cannot reach the paper's cutoffs.

@@ -10,8 +10,8 @@ import pandas as pd
 import pytest
 from playwright.sync_api import sync_playwright
 
+from circaflow.results import read_result
 from circaflow.simulation.demo import CLOCK_GENES, demo_study
-from circaflow.tables.results import read_result
 
 ODD_GENES = [
     "</script><img src=x onerror=document.title='run'>",

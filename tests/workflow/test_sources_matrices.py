@@ -10,9 +10,9 @@ import pytest
 
 from circaflow.annotation import read_gmt
 from circaflow.simulation import simulate_study, timed_samples
-from circaflow.simulation.arrays import simulate_cel, simulate_chip
 from circaflow.study import load_study
 from tests.archive_server import ArchiveServer
+from tests.sources.simulated_arrays import simulate_cel, simulate_chip
 
 SIMULATED = simulate_study(200, timed_samples(conditions=["mouse"]), noise=0.1)
 EXPRESSION = SIMULATED.expression.set_axis([str(1000 + i) for i in range(200)])

@@ -1,121 +1,79 @@
 """Other methods on the same study: DODR, its agreement with LimoRhyde, and Lomb-Scargle."""
 
-from functools import partial
 
-
-include: "compare_common.smk"
-
-
-ANALYSIS_RESULTS["dodr"] = partial(comparison_results, "dodr", ["dodr", "agreement"])
-ANALYSIS_RESULTS["permutation"] = partial(comparison_results, "permutation", ["permutation"])
-ANALYSIS_RESULTS["lomb_scargle"] = lambda dataset: [f"results/{dataset}/lomb_scargle.tsv"]
-
-
-rule fit_dodr:
+use rule prepare_study as fit_dodr with:
     input:
-        study="work/{dataset}/study.npz",
+        plan.reads("fit_dodr"),
     output:
-        statistics="work/{dataset}/dodr_fit.npz",
+        plan.writes("fit_dodr"),
     log:
         "logs/{dataset}/fit_dodr.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.05),
     params:
-        settings=project.pick(*MODEL_SETTINGS),
-    script:
-        "../../scripts/fit_dodr.py"
+        **plan.params("fit_dodr"),
 
 
-rule call_dodr:
+use rule prepare_study as call_dodr with:
     input:
-        study="work/{dataset}/study.npz",
-        fit="work/{dataset}/rhythm_fit.npz",
-        statistics="work/{dataset}/dodr_fit.npz",
+        plan.reads("call_dodr"),
     output:
-        dodr="results/{dataset}/dodr.tsv",
-        agreement="results/{dataset}/agreement.tsv",
+        plan.writes("call_dodr"),
     log:
         "logs/{dataset}/call_dodr.log",
     localrule: True
-    conda:
-        PYTHON_ENV
     params:
-        settings=project.pick("dodr_rhythm_cutoff"),
-    script:
-        "../../scripts/call_dodr.py"
+        **plan.params("call_dodr"),
 
 
-rule permute_labels:
+use rule prepare_study as permute_labels with:
     input:
-        study="work/{dataset}/study.npz",
-        fit="work/{dataset}/rhythm_fit.npz",
+        plan.reads("permute_labels"),
     output:
-        counts="work/{dataset}/permutations/{batch}.npz",
+        plan.writes("permute_labels"),
     log:
         "logs/{dataset}/permute_labels/{batch}.log",
-    wildcard_constraints:
-        batch=r"\d+-\d+",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 4),
         runtime=scaled(10, 0.5),
     params:
-        settings=project.pick(*MODEL_SETTINGS, "voom", "dodr_rhythm_cutoff"),
-    script:
-        "../../scripts/permute_labels.py"
+        **plan.params("permute_labels"),
 
 
-rule summarise_permutations:
+use rule prepare_study as summarise_permutations with:
     input:
-        batches=permutation_batches,
-        agreement="results/{dataset}/agreement.tsv",
+        plan.reads("summarise_permutations"),
     output:
-        summary="results/{dataset}/permutation.tsv",
-        counts="results/{dataset}/permutation_counts.tsv",
+        plan.writes("summarise_permutations"),
     log:
         "logs/{dataset}/summarise_permutations.log",
     localrule: True
-    conda:
-        PYTHON_ENV
-    script:
-        "../../scripts/summarise_permutations.py"
+    params:
+        **plan.params("summarise_permutations"),
 
 
-rule compare_across_studies:
+use rule prepare_study as compare_across_studies with:
     input:
-        agreements=partial(tables_across_studies, "agreement", {"dodr", "permutation"}),
-        permutations=partial(tables_across_studies, "permutation", {"permutation"}),
+        plan.reads("compare_across_studies"),
     output:
-        table="results/method_comparison.tsv",
+        plan.writes("compare_across_studies"),
     log:
         "logs/compare_across_studies.log",
     localrule: True
-    conda:
-        PYTHON_ENV
-    script:
-        "../../scripts/compare_across_studies.py"
+    params:
+        **plan.params("compare_across_studies"),
 
 
-rule lomb_scargle:
+use rule prepare_study as lomb_scargle with:
     input:
-        study="work/{dataset}/study.npz",
+        plan.reads("lomb_scargle"),
     output:
-        table="results/{dataset}/lomb_scargle.tsv",
+        plan.writes("lomb_scargle"),
     log:
         "logs/{dataset}/lomb_scargle.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        settings=project.pick(*MODEL_SETTINGS),
-    script:
-        "../../scripts/lomb_scargle.py"
+        **plan.params("lomb_scargle"),

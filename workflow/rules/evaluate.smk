@@ -1,9 +1,6 @@
 """The methods on simulated data: detection, error rates and power."""
 
-from functools import partial
-
-if "simulation" in project.config:
-    OTHER_RESULTS += ["results/simulation/detection.tsv", "results/simulation/power.tsv"]
+simulations = plan.simulations
 
 
 rule score_simulations:
@@ -11,23 +8,20 @@ rule score_simulations:
         genes="work/simulation/data_sets/{batch}.npz",
     log:
         "logs/simulation/data_sets/{batch}.log",
-    wildcard_constraints:
-        batch=r"\d+-\d+",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
-        mem_mb=simulation_resource(1000, 80),
-        runtime=simulation_resource(10, 2),
+        mem_mb=growing(1000, 80, simulations.million_values),
+        runtime=growing(10, 2, simulations.million_values),
     params:
-        settings=partial(simulation_settings, False),
+        settings=plan.planned(simulations.settings),
     script:
         "../../scripts/score_simulations.py"
 
 
 rule summarise_simulations:
     input:
-        batches=simulation_batches,
+        batches=plan.planned(simulations.batches),
     output:
         detection="results/simulation/detection.tsv",
         null="results/simulation/null.tsv",
@@ -36,7 +30,6 @@ rule summarise_simulations:
         "logs/simulation/summarise_simulations.log",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 6),
         runtime=scaled(10, 0.01),
@@ -53,19 +46,18 @@ rule simulate_power:
         time_points=r"\d+",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
-        mem_mb=simulation_resource(1000, 80),
-        runtime=simulation_resource(10, 2),
+        mem_mb=growing(1000, 80, simulations.million_values),
+        runtime=growing(10, 2, simulations.million_values),
     params:
-        settings=partial(simulation_settings, True),
+        settings=plan.planned(simulations.settings),
     script:
         "../../scripts/simulate_power.py"
 
 
 rule power_table:
     input:
-        batches=power_batches,
+        batches=plan.planned(simulations.power_batches),
     output:
         table="results/simulation/power.tsv",
     log:

@@ -1,14 +1,14 @@
 """From an accession or a sheet of files to a study's samples, and on to its measurements."""
 
-
-include: "sources_common.smk"
+from circaflow.sources.settings import MEASUREMENTS, MEASURING_KEYS, SOURCE_SHEET, SOURCES
+from circaflow.workflow.source_jobs import CATALOGUE
 
 
 checkpoint source_samples:
     input:
-        unpack(lambda wildcards: sources.local_files(wildcards.study, *LOCAL_SOURCES)),
+        unpack(plan.planned(sources.listed_files)),
     output:
-        sheet="results/{study}/source_samples.tsv",
+        sheet=SOURCE_SHEET,
         catalogue=CATALOGUE,
     log:
         "logs/{study}/source_samples.log",
@@ -19,7 +19,7 @@ checkpoint source_samples:
         mem_mb=scaled(2000),
         runtime=scaled(60),
     params:
-        settings=project.pick("accession"),
+        settings=plan.source_settings(SOURCE_SHEET, *SOURCES),
     script:
         "../../scripts/source_samples.py"
 
@@ -27,33 +27,31 @@ checkpoint source_samples:
 rule sample_sheets:
     """Show each study's fields and download size, and fetch no raw data."""
     input:
-        expand("results/{study}/source_samples.tsv", study=SOURCED_STUDIES),
+        expand(SOURCE_SHEET, study=sources.studies),
     log:
         "logs/sample_sheets.log",
     localrule: True
     run:
-        show_sheets(input, log[0])
+        description = sources.describe()
+        Path(log[0]).write_text(description, "utf-8")
+        print(description, flush=True)
 
 
 rule measure_study:
     input:
-        unpack(planned(sources.measurement_inputs)),
+        unpack(plan.planned(sources.measurement_inputs)),
     output:
-        measurements="work/{study}/measurements.npz",
+        measurements=MEASUREMENTS,
     log:
         "logs/{study}/measure_study.log",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
-        mem_mb=per_sample(2500, 6),
-        runtime=per_sample(10, 0.05),
+        mem_mb=growing(2500, 6, sources.sample_count),
+        runtime=growing(10, 0.05, sources.sample_count),
     params:
         plan=sources.plan_fields,
         folders=sources.salmon_folders,
-        settings=project.pick(
-            *("scale", "normalize", "duplicate_genes", "cdf", "platform_table", "genes"),
-            "min_mapping_rate",
-        ),
+        settings=plan.source_settings(MEASUREMENTS, *MEASURING_KEYS),
     script:
         "../../scripts/measure_study.py"

@@ -1,30 +1,26 @@
 """The figures of the LimoRhyde and CYCLOPS papers. docs/papers.md lists them."""
 
-
-include: "figures_common.smk"
-
-
-if "figures" in config:
-    OTHER_RESULTS += figure_files(figure_plan.names())
+from circaflow import __version__
+from circaflow.papers.catalogue import FIGURES
 
 
 rule figures:
     """Draw every figure that the config gives data to."""
     input:
-        all_figures,
+        plan.planned(plan.figures.requested),
     localrule: True
 
 
 rule simulation_figures:
     """Draw the figures that need no data and no network."""
     input:
-        figure_files(name for name, entry in FIGURES.items() if entry.role in SIMULATED),
+        plan.figures.targets(only_simulated=True),
     localrule: True
 
 
 rule draw_figure:
     input:
-        figure_inputs,
+        plan.planned(plan.figures.inputs, plan.figures.outputs),
     output:
         pdf="results/figures/{figure}.pdf",
         png="results/figures/{figure}.png",
@@ -35,33 +31,27 @@ rule draw_figure:
         figure="|".join(FIGURES),
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        settings=lambda wildcards, input: figure_plan.settings(wildcards.figure),
+        settings=lambda wildcards, input: plan.figures.settings(wildcards.figure),
     script:
         "../../scripts/draw_figure.py"
 
 
-rule order_tissues:
+use rule prepare_study as order_tissues with:
     input:
-        study="work/{dataset}/study.npz",
+        plan.reads("order_tissues"),
     output:
-        table="results/{dataset}/tissue_orderings.tsv",
+        plan.writes("order_tissues"),
     log:
         "logs/{dataset}/order_tissues.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 5),
         runtime=scaled(30, 0.5),
     params:
-        settings=project.pick("ordering", "seed"),
-    script:
-        "../../scripts/order_tissues.py"
+        **plan.params("order_tissues"),
 
 
 rule simulate_error_rates:
@@ -71,12 +61,11 @@ rule simulate_error_rates:
         "logs/simulation/error_rates.log",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(2000),
         runtime=scaled(60),
     params:
-        settings=error_rate_settings,
-        version=circaflow.__version__,
+        settings=plan.planned(plan.simulations.error_rate_settings),
+        version=__version__,
     script:
         "../../scripts/simulate_error_rates.py"

@@ -1,127 +1,99 @@
 """The phases of untimed samples, and what is learned from timed ones to find them."""
 
-ANALYSIS_RESULTS["ordering"] = ordering_results
-
 
 checkpoint order_samples:
     input:
-        unpack(ordering_inputs),
-        study="work/{dataset}/study.npz",
+        plan.reads("order_samples"),
     output:
-        summary="results/{dataset}/ordering.json",
-        phases="results/{dataset}/phases.tsv",
-        genes="results/{dataset}/ordering_genes.tsv",
-        null="results/{dataset}/ordering_null.tsv",
-        accuracy="results/{dataset}/ordering_accuracy.tsv",
+        plan.writes("order_samples"),
     log:
         "logs/{dataset}/order_samples.log",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(20, 0.1),
     params:
-        settings=ordering_params,
-        is_untimed=lambda wildcards: not project.is_timed(wildcards.dataset),
+        **plan.params("order_samples"),
     script:
-        "../../scripts/order_samples.py"
+        "../../scripts/run_step.py"
 
 
-rule save_phase_model:
+use rule prepare_study as save_phase_model with:
     input:
-        unpack(ordering_inputs),
-        study="work/{dataset}/study.npz",
+        plan.reads("save_phase_model"),
     output:
-        model="results/{dataset}/phase_model.npz",
+        plan.writes("save_phase_model"),
     log:
         "logs/{dataset}/save_phase_model.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        settings=ordering_params,
-    script:
-        "../../scripts/save_phase_model.py"
+        **plan.params("save_phase_model"),
 
 
-rule compare_peaks:
+use rule prepare_study as compare_peaks with:
     input:
-        own="results/{dataset}/rhythm.tsv",
-        other=lambda wildcards: f"results/{own_ordering(wildcards)['compare_with']}/rhythm.tsv",
+        plan.reads("compare_peaks"),
     output:
-        genes="results/{dataset}/peak_agreement.tsv",
-        summary="results/{dataset}/peak_agreement.json",
+        plan.writes("compare_peaks"),
     log:
         "logs/{dataset}/compare_peaks.log",
     localrule: True
-    conda:
-        PYTHON_ENV
     params:
-        settings=project.pick("seed"),
-    script:
-        "../../scripts/compare_peaks.py"
+        **plan.params("compare_peaks"),
 
 
-rule ordering_by_size:
+use rule prepare_study as ordering_by_size with:
     input:
-        unpack(ordering_inputs),
-        study="work/{dataset}/study.npz",
+        plan.reads("ordering_by_size"),
     output:
-        table="results/{dataset}/ordering_by_size.tsv",
+        plan.writes("ordering_by_size"),
     log:
         "logs/{dataset}/ordering_by_size.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(20, 0.1),
     params:
-        settings=ordering_params,
-    script:
-        "../../scripts/ordering_by_size.py"
+        **plan.params("ordering_by_size"),
 
 
-rule derive_clock_prior:
+use rule prepare_study as derive_clock_prior with:
     input:
-        study="work/{dataset}/study.npz",
+        plan.reads("derive_clock_prior"),
     output:
-        prior="results/{dataset}/clock_prior.tsv",
+        plan.writes("derive_clock_prior"),
     log:
         "logs/{dataset}/derive_clock_prior.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        settings=project.pick(),
-        tissue=lambda wildcards: own_ordering(wildcards).get("tissue"),
-    script:
-        "../../scripts/derive_clock_prior.py"
+        **plan.params("derive_clock_prior"),
 
 
-rule derive_seed_lists:
+use rule prepare_study as derive_seed_lists with:
     input:
-        unpack(lambda wildcards: own_ordering(wildcards).get("annotation", {})),
-        study="work/{dataset}/study.npz",
+        plan.reads("derive_seed_lists"),
     output:
-        catalogue="results/{dataset}/cycling_genes.tsv.gz",
+        plan.writes("derive_seed_lists"),
     log:
         "logs/{dataset}/derive_seed_lists.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.02),
     params:
-        settings=project.pick(),
-        tissue=lambda wildcards: own_ordering(wildcards).get("tissue"),
-    script:
-        "../../scripts/derive_seed_lists.py"
+        **plan.params("derive_seed_lists"),
+
+
+use rule prepare_study as derive_gene_names with:
+    input:
+        plan.reads("derive_gene_names"),
+    output:
+        plan.writes("derive_gene_names"),
+    log:
+        "logs/{dataset}/derive_gene_names.log",
+    localrule: True
+    params:
+        **plan.params("derive_gene_names"),

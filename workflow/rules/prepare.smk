@@ -1,40 +1,35 @@
-"""From any source to one validated study."""
+"""From any source to one validated study, and the record of the run."""
 
 
+# The rules of all other steps inherit this one's script and environment.
 rule prepare_study:
     input:
-        unpack(study_files),
+        plan.reads("prepare_study"),
     output:
-        study="work/{dataset}/study.npz",
-        samples="results/{dataset}/samples.tsv",
+        plan.writes("prepare_study"),
     log:
         "logs/{dataset}/prepare_study.log",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 20),
         runtime=scaled(10, 0.02),
     params:
-        settings=project.pick(*SHEET_SETTINGS, "scale", "duplicate_genes"),
+        **plan.params("prepare_study"),
     script:
-        "../../scripts/prepare_study.py"
+        "../../scripts/run_step.py"
 
 
-rule record_run:
+use rule prepare_study as record_run with:
     input:
-        study="work/{dataset}/study.npz",
+        plan.reads("record_run"),
     output:
-        record="results/{dataset}/run.json",
+        plan.writes("record_run"),
     log:
         "logs/{dataset}/record_run.log",
     localrule: True
-    conda:
-        PYTHON_ENV
     params:
-        settings=lambda wildcards: project.settings(wildcards.dataset),
-    script:
-        "../../scripts/record_run.py"
+        **plan.params("record_run"),
 
 
 rule simulate_demo:

@@ -1,11 +1,12 @@
 """From reads to salmon's estimates."""
 
-from circaflow.sources.jobs import ENSEMBL_FASTA, INDEX, QUANTIFIED, READS
+from circaflow.sources.settings import MAPPING_KEYS, MAPPING_RATES
+from circaflow.workflow.source_jobs import ENSEMBL_FASTA, INDEX, QUANTIFIED, READS
 
 # A sample holds one of these places from the start of its download to the end of salmon, which
 # has priority and so takes over the place. `temp` alone would let all downloads pile up.
 if "samples_on_disk" not in workflow.global_resources:
-    workflow.register_resource("samples_on_disk", project.config["downloads"]["samples_on_disk"])
+    workflow.register_resource("samples_on_disk", plan.config["downloads"]["samples_on_disk"])
 
 
 rule fetch_transcriptome:
@@ -59,8 +60,8 @@ rule fetch_reads:
     resources:
         samples_on_disk=1,
         # Under a memory limit, downloads must not run ahead of a salmon that has to wait.
-        mem_mb=per_read_gb(4000, 100) if ON_LOGIN_NODE else 500,
-        runtime=per_read_gb(30, 20),
+        mem_mb=growing(4000, 100, sources.read_gigabytes) if ON_LOGIN_NODE else 500,
+        runtime=growing(30, 20, sources.read_gigabytes),
     params:
         sample=sources.sample_fields,
     script:
@@ -83,8 +84,8 @@ rule quantify_sample:
     threads: 1
     resources:
         samples_on_disk=sources.downloaded_samples,
-        mem_mb=per_read_gb(4000, 100),
-        runtime=per_read_gb(20, 30),
+        mem_mb=growing(4000, 100, sources.read_gigabytes),
+        runtime=growing(20, 30, sources.read_gigabytes),
     params:
         sample=sources.sample_fields,
     script:
@@ -93,9 +94,9 @@ rule quantify_sample:
 
 rule mapping_rates:
     input:
-        planned(sources.salmon_outputs),
+        plan.planned(sources.salmon_outputs),
     output:
-        table="results/{study}/mapping.tsv",
+        table=MAPPING_RATES,
     log:
         "logs/{study}/mapping_rates.log",
     localrule: True
@@ -103,6 +104,6 @@ rule mapping_rates:
         PYTHON_ENV
     params:
         folders=sources.salmon_folders,
-        settings=project.pick("min_mapping_rate"),
+        settings=plan.source_settings(MAPPING_RATES, *MAPPING_KEYS),
     script:
         "../../scripts/mapping_rates.py"

@@ -1,19 +1,12 @@
 """Checks on each study's samples, and its report."""
 
 
-include: "report_common.smk"
-
-
 report: "../report/workflow.rst"
 
 
-if project.config["report"]:
-    DATASET_RESULTS.append("results/{dataset}/report.html")
-
-
-rule check_samples:
+use rule prepare_study as check_samples with:
     input:
-        study="work/{dataset}/study.npz",
+        plan.reads("check_samples"),
     output:
         quality="work/{dataset}/quality.npz",
         table=report(
@@ -25,24 +18,16 @@ rule check_samples:
         ),
     log:
         "logs/{dataset}/check_samples.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 2),
         runtime=scaled(10, 0.01),
     params:
-        settings=project.pick(*MODEL_SETTINGS),
-    script:
-        "../../scripts/check_samples.py"
+        **plan.params("check_samples"),
 
 
 rule write_report:
     input:
-        unpack(report_inputs),
-        study="work/{dataset}/study.npz",
-        quality="work/{dataset}/quality.npz",
-        run="results/{dataset}/run.json",
+        plan.reads("write_report"),
     output:
         page=report(
             "results/{dataset}/report.html",
@@ -52,7 +37,7 @@ rule write_report:
             labels={"page": "findings, quality and gene browser"},
         ),
         figures=report(
-            directory("results/{dataset}/figures"),
+            directory("work/{dataset}/figures"),
             patterns=["{figure}.svg"],
             caption="../report/figure.rst",
             category="{dataset}",
@@ -63,11 +48,10 @@ rule write_report:
         "logs/{dataset}/write_report.log",
     conda:
         PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 3),
         runtime=scaled(10, 0.01),
     params:
-        settings=project.pick(),
+        **plan.params("write_report"),
     script:
         "../../scripts/write_report.py"

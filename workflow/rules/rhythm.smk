@@ -1,52 +1,39 @@
 """Rhythmic, differentially rhythmic and differentially expressed genes."""
 
-ANALYSIS_RESULTS["rhythm"] = lambda dataset: rhythm_results(dataset, "rhythm")
-ANALYSIS_RESULTS["differential"] = lambda dataset: rhythm_results(
-    dataset, "differential_rhythm", "differential_expression"
-)
 
-
-rule fit_rhythms:
+use rule prepare_study as fit_rhythms with:
     input:
-        unpack(inferred_times),
-        study="work/{dataset}/study.npz",
+        plan.reads("fit_rhythms"),
     output:
-        fit="work/{dataset}/rhythm_fit.npz",
+        plan.writes("fit_rhythms"),
     log:
         "logs/{dataset}/fit_rhythms.log",
-    conda:
-        PYTHON_ENV
-    threads: 1
     resources:
         mem_mb=scaled(1000, 4),
         runtime=scaled(10, 0.02),
     params:
-        settings=project.pick(*MODEL_SETTINGS, "voom"),
-    script:
-        "../../scripts/fit_rhythms.py"
+        **plan.params("fit_rhythms"),
 
 
-rule call_rhythms:
+use rule prepare_study as call_rhythms with:
     input:
-        study="work/{dataset}/study.npz",
-        fit="work/{dataset}/rhythm_fit.npz",
+        plan.reads("call_rhythms"),
     output:
-        rhythm="results/{dataset}/rhythm.tsv",
+        plan.writes("call_rhythms"),
     log:
         "logs/{dataset}/call_rhythms.log",
     localrule: True
-    conda:
-        PYTHON_ENV
     params:
-        settings=project.pick(*CUTOFF_SETTINGS),
-    script:
-        "../../scripts/call_genes.py"
+        **plan.params("call_rhythms"),
 
 
-use rule call_rhythms as call_differences with:
+use rule prepare_study as call_differences with:
+    input:
+        plan.reads("call_differences"),
     output:
-        differential_rhythm="results/{dataset}/differential_rhythm.tsv",
-        differential_expression="results/{dataset}/differential_expression.tsv",
+        plan.writes("call_differences"),
     log:
         "logs/{dataset}/call_differences.log",
     localrule: True
+    params:
+        **plan.params("call_differences"),

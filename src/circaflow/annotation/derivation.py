@@ -3,8 +3,8 @@
 import pandas as pd
 
 from circaflow.errors import InputError, listing
+from circaflow.files import PathLike
 from circaflow.tables import read_table
-from circaflow.tables.layout import PathLike
 
 _GENE_COLUMNS = ["ensembl", "entrez", "symbol"]
 _PAIR_COLUMNS = ["mouse_entrez", "mouse_symbol", "human_entrez", "human_symbol"]

@@ -12,7 +12,7 @@ from circaflow.enrichment.sets import GeneSets
 from circaflow.errors import InputError
 from circaflow.stats.empirical_bayes import moderate
 from circaflow.stats.linear_model import column_space, fit_linear_model
-from circaflow.study.frames import expression_frame
+from circaflow.study.inputs import read_input
 
 PRESET_CORRELATION = 0.01  # limma's default
 
@@ -92,7 +92,7 @@ def camera(
     trend
         Let the prior variance depend on average expression.
     """
-    frame = expression_frame(expression)
+    frame = read_input(expression).expression
     values, matrix = frame.to_numpy(), np.asarray(design, float)
     weights = np.atleast_2d(np.asarray(contrast, float))
     if matrix.shape != (values.shape[1], weights.size):

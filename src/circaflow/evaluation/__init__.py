@@ -1,1 +1,1 @@
-"""Benchmarks of the methods: against each other, on shuffled labels, and on simulations."""
+"""The methods on simulated studies: their error rates and their power."""

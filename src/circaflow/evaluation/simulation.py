@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from circaflow.evaluation.comparison import METHODS, call_dodr, fit_dodr
 from circaflow.progress import progress
+from circaflow.rhythm.building import build_model
 from circaflow.rhythm.calls import call_genes
+from circaflow.rhythm.dodr.comparison import METHODS, call_dodr, fit_dodr
 from circaflow.rhythm.fitting import fit_rhythms
-from circaflow.rhythm.model import build_model
-from circaflow.rhythm.settings import ModelSettings
 from circaflow.simulation import SimulatedStudy, timed_samples
 from circaflow.simulation.paper import CELL, paper_study
 from circaflow.stats.counts import effective_library_sizes, log_cpm
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 MEASUREMENT_SETTINGS = ("waveform", "outliers", "library_size")
 DETECTION_P = 0.01
@@ -45,7 +46,7 @@ def score_data_sets(numbers: Iterable[int], settings: Mapping[str, Any]) -> pd.D
         expression = log2_values(study, "library_size" in settings)
         truth = study.truth[["rhythmic", "differential", *CELL]].assign(data_set=number)
         for preset in dict.fromkeys(settings["presets"]):
-            model = ModelSettings(preset, "condition", seed=settings["seed"])
+            model = ModelSettings(preset, ["condition"], seed=settings["seed"])
             tables.append(truth.join(_analyse(expression, samples, model)).assign(preset=preset))
     return pd.concat(tables, ignore_index=True)
 
@@ -54,9 +55,10 @@ def _analyse(
     expression: pd.DataFrame, samples: pd.DataFrame, settings: ModelSettings
 ) -> pd.DataFrame:
     """Each method's p-value for every gene, and the q-values that the preset would report."""
-    fit = fit_rhythms(expression, samples, settings)
+    design = read_design(samples, settings)
+    fit = fit_rhythms(expression, design)
     results = call_genes(fit, {"rhythm": CALL_Q})
-    dodr = fit_dodr(expression, build_model(samples, settings))
+    dodr = fit_dodr(expression, build_model(design))
     (interaction,) = fit.contrasts.values()
     columns = {
         "rhythm_q": results.rhythm["q"],

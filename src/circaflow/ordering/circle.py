@@ -62,7 +62,7 @@ class Circle:
     precision: Array
     """The inverse of the noise's scale matrix."""
     density: Array
-    """Design columns by two: the von Mises distribution of phases at given covariates."""
+    """Terms columns by two: the von Mises distribution of phases at given covariates."""
     temperature: float = 1.0
     """Divides the log likelihood, which the fit to its own samples makes too sharp."""
     warp_variance: float = 0.0

@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import CORE_CLOCK, best_rows
 from circaflow.errors import InputError, listing
 from circaflow.ordering.circle import Array, Circle, harmonics
-from circaflow.ordering.covariates import Coding, Design
+from circaflow.ordering.covariates import Coding, Terms
 from circaflow.ordering.fit import (
     GRID,
     WavePrior,
@@ -16,7 +17,6 @@ from circaflow.ordering.fit import (
     foreign_factors,
     with_recruits,
 )
-from circaflow.ordering.genes import CORE_CLOCK, best_rows
 from circaflow.ordering.model import FEWEST_CLOCK_GENES, PhaseModel, standardised
 from circaflow.ordering.prior import WAVE_COLUMNS, in_internal_time, turned
 from circaflow.ordering.screen import cycling_weights
@@ -57,7 +57,7 @@ def fit_model(
     clock_rows: pd.Series,
     prior: pd.DataFrame,
     coding: Coding,
-    design: Design,
+    design: Terms,
     recruitable: np.ndarray | bool = True,
 ) -> tuple[PhaseModel, Array]:
     """Return the model, and the cohort's standardised values for its genes.
@@ -112,7 +112,7 @@ def _is_usable(values: Array) -> np.ndarray:
     return (high - low > 1e-9) & (2 * np.isfinite(values).sum(axis=1) >= values.shape[1])
 
 
-def _scaling(values: Array, design: Design) -> pd.DataFrame:
+def _scaling(values: Array, design: Terms) -> pd.DataFrame:
     """Choose limits that only wild values pass, and the mean and SD within them."""
     low, high = _inner_range(values)
     low, high = 2 * low - high, 2 * high - low
@@ -124,7 +124,7 @@ def _scaling(values: Array, design: Design) -> pd.DataFrame:
 
 
 def _recruit(
-    matrix: Array, candidates: np.ndarray, circle: Circle, values: Array, design: Design
+    matrix: Array, candidates: np.ndarray, circle: Circle, values: Array, design: Terms
 ) -> np.ndarray:
     """Pick the rows that follow the phases best, of those that pass a Bonferroni cutoff."""
     posterior = circle.posterior(values, design.matrix, GRID)

@@ -1,4 +1,4 @@
-"""Covariates of an ordering, coded so that new samples can be coded in the same way."""
+"""An ordering's covariates, as the columns that its fit allows for."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -11,16 +11,17 @@ from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.ordering.circle import Array
 from circaflow.stats.linear_model import column_space
+from circaflow.study.covariates import Code, coded_columns, learn_code
+from circaflow.study.settings import ModelSettings
 from circaflow.study.variables import is_continuous, read_variable
 
 MOST_GROUPS = 500
 
-# A measure has a `mean` and `sd`. Groups have `shares`, the fraction of samples at each level.
-Coding = dict[str, dict[str, Any]]
+Coding = dict[str, Code]
 
 
 @dataclass(frozen=True)
-class Design:
+class Terms:
     """An intercept and centred columns, and for each column its covariate's number (from 1)."""
 
     matrix: Array
@@ -41,6 +42,21 @@ def has_few_groups(groups: pd.Series) -> bool:
     return groups.nunique() <= min(len(groups) / 2, MOST_GROUPS)
 
 
+def covariate_keywords(samples: pd.DataFrame, settings: ModelSettings) -> dict[str, Any]:
+    """The arguments that make `order` allow for everything that shifts a gene's level."""
+    names = [*settings.covariates, *settings.rhythm_covariates, *settings.condition]
+    categorical = list(settings.categorical)
+    if settings.subject:
+        categorical.append(settings.subject)
+        if has_few_groups(read_variable(samples, settings.subject, "subject", (), categorical)):
+            names.append(settings.subject)
+    return {
+        "covariates": list(dict.fromkeys(names)),
+        "continuous": settings.continuous,
+        "categorical": categorical,
+    }
+
+
 def learn_coding(
     samples: pd.DataFrame,
     names: Iterable[str],
@@ -50,32 +66,24 @@ def learn_coding(
     coding: Coding = {}
     for name in names:
         variable = read_variable(samples, name, "covariates", continuous, categorical)
-        if is_continuous(variable):
-            coding[name] = {"mean": float(variable.mean()), "sd": float(variable.std() or 1)}
-            continue
-        shares = variable.value_counts(normalize=True).sort_index()
-        if not has_few_groups(variable):
+        if not is_continuous(variable) and not has_few_groups(variable):
             raise InputError(
-                f"The covariate {name!r} has {len(shares)} groups among {len(variable)} samples. "
-                f"An ordering allows one for every two samples, up to {MOST_GROUPS}. Leave it out."
+                f"The covariate {name!r} has {variable.nunique()} groups among {len(variable)} "
+                f"samples. An ordering allows one for every two samples, up to {MOST_GROUPS}. "
+                "Leave it out."
             )
-        coding[name] = {"shares": shares.to_dict()}
+        coding[name] = learn_code(variable)
     return coding
 
 
-def encode(coding: Coding, samples: pd.DataFrame) -> Design:
-    """Build the design. A group that the coding has not seen is taken to be average."""
+def encode(coding: Coding, samples: pd.DataFrame) -> Terms:
+    """Code these samples as the cohort's were."""
     parts = [np.ones((len(samples), 1))]
     for name, code in coding.items():
-        if "shares" not in code:
-            measure = read_variable(samples, name, "covariates", continuous=[name]).to_numpy()
-            parts.append((measure[:, None] - code["mean"]) / code["sd"])
-            continue
-        groups = read_variable(samples, name, "covariates", categorical=[name])
-        shares = pd.Series(code["shares"])
-        position = shares.index.get_indexer(pd.Index(groups))[:, None]
-        if new := sorted(set(groups) - set(shares.index)):
+        kind = "categorical" if "shares" in code else "continuous"
+        variable = read_variable(samples, name, "covariates", **{kind: [name]})
+        if "shares" in code and (new := sorted(set(variable) - set(code["shares"]))):
             note(f"The model has not seen the {name} {listing(new)}, and corrects nothing for it.")
-        parts.append(((position == np.arange(len(shares))) - shares.to_numpy()) * (position >= 0))
+        parts.append(coded_columns(variable, code))
     terms = np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
-    return Design(np.hstack(parts), terms)
+    return Terms(np.hstack(parts), terms)

@@ -4,11 +4,11 @@ from collections.abc import Collection, Sequence
 
 import pandas as pd
 
+from circaflow.annotation import Symbols, main_names
 from circaflow.errors import InputError
 from circaflow.ordering.cohort import check_size, find_clock_genes, fit_model
 from circaflow.ordering.covariates import encode, learn_coding
-from circaflow.ordering.genes import Symbols, main_names
-from circaflow.ordering.model import PhaseModel, log2_frame
+from circaflow.ordering.model import PhaseModel
 from circaflow.ordering.prior import atlas_prior
 from circaflow.ordering.result import Ordering, with_recorded_times
 from circaflow.ordering.verdict import (
@@ -18,7 +18,7 @@ from circaflow.ordering.verdict import (
     median_interval,
     verdict_of,
 )
-from circaflow.study.frames import sample_frame
+from circaflow.study.inputs import read_input
 
 _MOST_NOISE = 2
 
@@ -29,6 +29,7 @@ def order(
     covariates: Sequence[str] | None = (),
     *,
     symbols: Symbols = None,
+    layer: str | None = None,
     prior: pd.DataFrame | None = None,
     continuous: Collection[str] = (),
     categorical: Collection[str] = (),
@@ -55,12 +56,12 @@ def order(
     seed
         Seeds the verdict's permutations. The phases involve no random numbers.
     """
-    frame = log2_frame(expression)
-    samples = sample_frame(samples, expression, frame.columns)
+    given = read_input(expression, samples, symbols, layer)
+    frame, samples, symbols = given.expression, given.samples, given.symbols
     prior = atlas_prior() if prior is None else prior
     if not isinstance(prior, pd.DataFrame):
         raise InputError("`prior` must be a table. Open a file with `ordering.read_prior`.")
-    names = main_names(frame.index, symbols)
+    names = main_names(frame.index, symbols, prior.index)
     check_size(len(samples))
     clock_rows = find_clock_genes(frame, names, prior)
     covariates = [covariates] if isinstance(covariates, str) else covariates
@@ -104,4 +105,4 @@ def place(
     result = Ordering(
         "model", phases, is_ordered, reasons, quality, model.gene_table(), null, model
     )
-    return with_recorded_times(result, sample_frame(samples, expression, phases.index), seed)
+    return with_recorded_times(result, read_input(expression, samples).samples, seed)

@@ -20,7 +20,7 @@ from circaflow.ordering.circle import (
     harmonics,
     normalise,
 )
-from circaflow.ordering.covariates import Design
+from circaflow.ordering.covariates import Terms
 
 GRID = angle_grid(96)
 _BASIS = harmonics(GRID)
@@ -49,7 +49,7 @@ class WavePrior:
     variance: Array
 
 
-def first_guess(prior: WavePrior, design: Design, values: Array) -> Circle:
+def first_guess(prior: WavePrior, design: Terms, values: Array) -> Circle:
     """Start with the prior's waves, scaled so that they explain much of the leading genes."""
     scale = 0.9 / np.median(np.hypot(*prior.waves[:8, :2].T))
     columns = design.matrix
@@ -75,7 +75,7 @@ def with_recruits(circle: Circle, count: int) -> Circle:
     )
 
 
-def foreign_factors(values: Array, design: Design, prior: WavePrior) -> Array:
+def foreign_factors(values: Array, design: Terms, prior: WavePrior) -> Array:
     """Score the samples on the strong components whose loadings are unlike the clock's."""
     residual = design.remove_from(np.nan_to_num(values))
     size = np.linalg.norm(residual, axis=1, keepdims=True)
@@ -88,7 +88,7 @@ def foreign_factors(values: Array, design: Design, prior: WavePrior) -> Array:
 
 
 def fit_circle(
-    values: Array, design: Design, prior: WavePrior, factors: Array, start: Circle, steps: int
+    values: Array, design: Terms, prior: WavePrior, factors: Array, start: Circle, steps: int
 ) -> Circle:
     """Improve `start` for at most `steps` rounds. `values` is samples by genes, NaN if missing."""
     fitter = _Fitter(values, design, prior, factors, start)
@@ -112,7 +112,7 @@ class _Fitter:
     """The M step, and the hyperparameters that it carries from one round to the next."""
 
     def __init__(
-        self, values: Array, design: Design, prior: WavePrior, factors: Array, start: Circle
+        self, values: Array, design: Terms, prior: WavePrior, factors: Array, start: Circle
     ) -> None:
         self.design, self.factors = design, factors
         self.missing_share = np.isnan(values).mean(axis=0)

@@ -9,7 +9,7 @@ from circaflow.annotation import Symbols, identify, main_names
 from circaflow.ordering.atlas import catalogue
 from circaflow.ordering.circle import Array
 from circaflow.ordering.cohort import find_clock_genes, fit_model
-from circaflow.ordering.covariates import Coding, Design
+from circaflow.ordering.covariates import Coding, Terms
 from circaflow.progress import progress
 from circaflow.stats import circular
 
@@ -36,7 +36,7 @@ def held_out_phases(
     names: pd.Index,
     prior: pd.DataFrame,
     coding: Coding,
-    design: Design,
+    design: Terms,
     phase: Array,
     symbols: Symbols = None,
 ) -> Iterator[tuple[np.ndarray, Array]]:

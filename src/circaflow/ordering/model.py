@@ -5,26 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import Symbols, best_rows, main_names
 from circaflow.errors import InputError, listing
+from circaflow.files import PathLike
 from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, Circle
 from circaflow.ordering.covariates import Coding, encode
-from circaflow.ordering.genes import Symbols, best_rows, main_names
 from circaflow.stats import circular
-from circaflow.study.frames import expression_frame, require_log2, sample_frame
+from circaflow.study.inputs import read_input
 from circaflow.tables import Bundle, load_bundle, save_bundle
-from circaflow.tables.layout import PathLike
 
 FEWEST_CLOCK_GENES = 6
 _KIND, _VERSION = "phase model", 1
 _ARRAYS = ("effects", "waves", "precision", "density")
 _NUMBERS = ("temperature", "warp_variance")
-
-
-def log2_frame(expression: object) -> pd.DataFrame:
-    """Check the matrix that an ordering is given."""
-    frame = expression_frame(expression)
-    require_log2(frame.to_numpy(), "Take log2 of the expression first.")
-    return frame
 
 
 def standardised(values: Array, genes: pd.DataFrame) -> Array:
@@ -62,10 +55,12 @@ class PhaseModel:
         `phase`, `phase_low` and `phase_high` in hours of internal time, and `noise`: the sample's
         distance from the curve, which is about 1 in the model's own cohort.
         """
-        frame = log2_frame(expression)
+        given = read_input(expression, samples, symbols)
+        frame, symbols = given.expression, given.symbols
         rows = frame.index.astype(str).get_indexer(self.genes.index)
         if (rows < 0).any():
-            by_name = best_rows(frame, main_names(frame.index, symbols), set(self.genes["name"]))
+            stored = self.genes["name"].unique()
+            by_name = best_rows(frame, main_names(frame.index, symbols, stored), stored)
             rows = np.where(rows < 0, by_name.reindex(self.genes["name"], fill_value=-1), rows)
         found = self.genes[(rows >= 0) & (self.genes["role"] == "prior")]
         if len(found) < FEWEST_CLOCK_GENES:
@@ -74,7 +69,7 @@ class PhaseModel:
                 f"{FEWEST_CLOCK_GENES} are needed. The model uses {listing(self.genes['name'])}."
             )
         values = np.where(rows >= 0, frame.to_numpy()[rows].T, np.nan)
-        design = encode(self.coding, sample_frame(samples, expression, frame.columns))
+        design = encode(self.coding, given.samples)
         return self.phases(standardised(values, self.genes), design.matrix, frame.columns)
 
     def phases(self, values: Array, design: Array, samples: pd.Index) -> pd.DataFrame:

@@ -5,14 +5,15 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import PAR_BZIP, PAR_BZIP_PEAK, Symbols, main_names
 from circaflow.errors import InputError, listing
+from circaflow.files import PathLike
+from circaflow.ordering.atlas import DATA
 from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, harmonics
-from circaflow.ordering.genes import DATA, PAR_BZIP, PAR_BZIP_PEAK, Symbols, main_names
 from circaflow.stats import circular
 from circaflow.stats.linear_model import fit_linear_model
-from circaflow.study.frames import expression_frame, for_each_sample, required_hours
+from circaflow.study.inputs import read_input
 from circaflow.tables import read_table
-from circaflow.tables.layout import PathLike
 
 WAVE_COLUMNS = ["cos", "sin", "cos2", "sin2"]
 _COLUMNS = [*WAVE_COLUMNS, "spread", "consistency"]
@@ -87,11 +88,11 @@ def derive_prior(
     A row for each of the `size` best genes, best first: the waves in log2 units and internal
     time, their `spread` between groups, and a `consistency` between 0 and 1.
     """
-    frame = expression_frame(expression)
-    hours = required_hours(for_each_sample(time, frame.columns, "time"))
+    given = read_input(expression, symbols=symbols)
+    frame, hours = given.expression, given.hours(time)
     groups = np.zeros(len(hours))
     if tissue is not None:
-        groups = for_each_sample(tissue, frame.columns, "tissue").to_numpy(str)
+        groups = given.for_each_sample(tissue, "tissue").to_numpy(str)
     values = frame.to_numpy()
     fits = [harmonic_fit(values[:, groups == g], hours[groups == g]) for g in np.unique(groups)]
     waves, variance = (np.array(part) for part in zip(*fits, strict=True))
@@ -99,7 +100,7 @@ def derive_prior(
     total = np.sqrt(np.square(waves[..., :2]).sum(axis=2) + 2 * variance + 1e-12)
     consistency = np.linalg.norm((waves[..., :2] / total[..., None]).mean(axis=0), axis=1)
     is_complete = np.isnan(values).mean(axis=1) < 0.2
-    names = main_names(frame.index, symbols)
+    names = main_names(frame.index, given.symbols)
     ranked = np.lexsort([names, -consistency])
     ranked = ranked[(is_complete & (consistency > 1e-3))[ranked]]
     best = ranked[~names[ranked].duplicated()][:size]

@@ -1,7 +1,7 @@
 """The result of an ordering, by either method."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NotRequired, TypedDict, cast
 
 import pandas as pd
 
@@ -13,6 +13,20 @@ from circaflow.study.times import parse_times
 from circaflow.tables import find_column
 
 _FEWEST_ANCHORS = 3
+
+
+class OrderingSummary(TypedDict):
+    """The content of ``ordering.json``, beside the figures that are the method's own."""
+
+    verdict: str
+    reasons: list[str]
+    method: str
+    time_scale: str
+    samples: int
+    accuracy: NotRequired[dict[str, Any]]
+    groups: NotRequired[dict[str, dict[str, Any]]]
+    notes: NotRequired[list[str]]
+    prior: NotRequired[str]
 
 
 @dataclass(frozen=True)
@@ -35,10 +49,10 @@ class Ordering:
     def verdict(self) -> str:
         return "ordered" if self.is_ordered else "not_ordered"
 
-    def summary(self) -> dict[str, Any]:
-        """The content of ``ordering.json``."""
+    def summary(self) -> OrderingSummary:
         head = {"verdict": self.verdict, "reasons": self.reasons, "method": self.method}
-        return head | {"time_scale": "internal", "samples": len(self.phases)} | self.quality
+        scope = {"time_scale": "internal", "samples": len(self.phases)}
+        return cast(OrderingSummary, head | scope | self.quality)
 
     def require_ordered(self) -> None:
         require_ordered(self.verdict, self.reasons)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from circaflow.ordering.circle import Array, harmonics
-from circaflow.ordering.covariates import Design
+from circaflow.ordering.covariates import Terms
 from circaflow.ordering.fit import GRID, WavePrior, first_guess, fit_circle, foreign_factors
 from circaflow.ordering.model import FEWEST_CLOCK_GENES
 
@@ -17,7 +17,7 @@ _LEAST_WEIGHT = 0.02
 _AMPLITUDE_VARIANCE = 0.15  # relative; in doubt, a gene that is merely weak keeps its prior
 
 
-def cycling_weights(prior: WavePrior, core: np.ndarray, values: Array, design: Design) -> Array:
+def cycling_weights(prior: WavePrior, core: np.ndarray, values: Array, design: Terms) -> Array:
     """Return factors for the prior's waves: under 1 where a gene is more likely flat than not."""
     if core.sum() < FEWEST_CLOCK_GENES:
         return np.ones(len(core))
@@ -49,7 +49,7 @@ def cycling_weights(prior: WavePrior, core: np.ndarray, values: Array, design: D
     return weights / weights.max()
 
 
-def _pilot_positions(prior: WavePrior, values: Array, design: Design) -> Array:
+def _pilot_positions(prior: WavePrior, values: Array, design: Terms) -> Array:
     """Each sample's expected cosine and sine."""
     factors, start = foreign_factors(values, design, prior), first_guess(prior, design, values)
     circle = fit_circle(values, design, prior, factors, start, _PILOT_STEPS)

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from circaflow.annotation import CORE_CLOCK
 from circaflow.ordering.circle import Array
-from circaflow.ordering.covariates import Design
-from circaflow.ordering.genes import CORE_CLOCK
+from circaflow.ordering.covariates import Terms
 from circaflow.stats import circular
 
 PERMUTATIONS = 2000
@@ -26,7 +26,7 @@ _WIDEST_INTERVAL = 12
 Check = tuple[bool, str, str]
 
 
-def clock_scores(values: Array, design: Design, prior: pd.DataFrame, seed: int) -> pd.DataFrame:
+def clock_scores(values: Array, design: Terms, prior: pd.DataFrame, seed: int) -> pd.DataFrame:
     """Score the cohort (row 0) and each permutation, given samples by the prior's genes.
 
     `clock` is the agreement of the correlations with the prior. `second_axis` is the variation

@@ -16,8 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import NullFormatter
 
-from circaflow.tables.layout import PathLike
-from circaflow.tables.writing import atomic_path
+from circaflow.files import PathLike, write_bytes
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#000000")
@@ -91,8 +90,7 @@ def figure_bytes(figure: Figure, kind: str, dpi: int = 300) -> bytes:
 def save_figure(figure: Figure, *paths: PathLike, dpi: int = 300) -> None:
     """Write `figure` to each path, in the format that its suffix names."""
     for path in paths:
-        with atomic_path(path) as partial:
-            partial.write_bytes(figure_bytes(figure, Path(path).suffix[1:].lower(), dpi))
+        write_bytes(figure_bytes(figure, Path(path).suffix[1:].lower(), dpi), path)
 
 
 def shortened(text: object, most: int = 28) -> str:

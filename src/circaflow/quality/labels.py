@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from circaflow.quality.linear import steadied
-from circaflow.quality.swaps import ClockReading, cosinor, group_curves, read_clock, read_condition
+from circaflow.quality.swaps import ClockReading, group_curves, read_clock, read_condition
+from circaflow.study.basis import cosinor_design
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def read_labels(
     is_doubtful = (closest != groups) & ~np.isnan(told)
     if is_doubtful.any():
         design, regrouped = (group_curves(codes, count, waves) for codes in (groups, closest))
-        retimed = group_curves(groups, count, cosinor(np.nan_to_num(told), period))
+        retimed = group_curves(groups, count, cosinor_design(np.nan_to_num(told), period))
         values = np.vstack([rhythmic, differing])
         is_retimed = _fits_better(values, design, usable & ~is_mistimed, retimed, regrouped)
         closest = np.where(is_doubtful & is_retimed, groups, closest)

@@ -8,15 +8,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from circaflow.files import PathLike
 from circaflow.progress import blocks
 from circaflow.quality import linear
 from circaflow.quality.labels import Labels, read_labels
 from circaflow.quality.outliers import find_outliers
-from circaflow.quality.swaps import cosinor, group_curves
+from circaflow.quality.swaps import group_curves
 from circaflow.stats import circular
 from circaflow.stats.linear_model import Blocks, column_space, indicators
+from circaflow.study.basis import cosinor_design
+from circaflow.study.design import is_mostly_timed
 from circaflow.tables import Bundle, load_bundle, save_bundle
-from circaflow.tables.layout import PathLike
 
 FORMAT_VERSION = 1
 OVERVIEW_GENES = 2000
@@ -79,8 +81,7 @@ def check_samples(
     values, count = expression.to_numpy(float), expression.shape[1]
     hours = np.full(count, np.nan) if time is None else np.asarray(time, float)
     groups, names = pd.factorize(np.full(count, "") if condition is None else np.asarray(condition))
-    is_timed = ~np.isnan(hours)
-    waves = np.nan_to_num(cosinor(hours, period))[:, : 3 if is_timed.mean() > 0.5 else 1]
+    waves = np.nan_to_num(cosinor_design(hours, period))[:, : 3 if is_mostly_timed(hours) else 1]
     curves = group_curves(groups, len(names), waves)
     covariates = np.empty((count, 0)) if covariates is None else covariates
     design = np.c_[curves, covariates]

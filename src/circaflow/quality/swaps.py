@@ -14,6 +14,7 @@ from scipy.special import stdtrit
 from circaflow.quality.linear import effect_sizes, robust_sd, steadied, strongest
 from circaflow.stats import circular
 from circaflow.stats.linear_model import column_space
+from circaflow.study.basis import cosinor_design
 
 FEWEST_SAMPLES = 8
 SMALLEST_ERROR = 1 / 8  # of the period
@@ -34,20 +35,15 @@ class ClockReading:
     is_mismatch: np.ndarray
 
 
-def cosinor(time: np.ndarray, period: float) -> np.ndarray:
-    turn = 2 * np.pi * time / period
-    return np.c_[np.ones(len(time)), np.cos(turn), np.sin(turn)]
-
-
 def read_clock(
     values: np.ndarray, time: np.ndarray, period: float, usable: np.ndarray
 ) -> ClockReading | None:
     """Tell the time of one condition's samples, or return None if its rhythms cannot."""
-    design, count = cosinor(time, period), len(time)
+    design, count = cosinor_design(time, period), len(time)
     if count < FEWEST_SAMPLES or np.linalg.matrix_rank(design, 1e-6) < 3:
         return None
     grid = period * np.arange(_GRID_POINTS) / _GRID_POINTS
-    candidates, trusted = cosinor(grid, period), usable.copy()
+    candidates, trusted = cosinor_design(grid, period), usable.copy()
     told, gain, misfit = np.zeros((3, count))
     for _ in range(_ROUNDS):
         for fold, held, curves in _held_out(values, design, design[:, :1], trusted, time):

@@ -8,17 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import other_names
 from circaflow.plots.theme import colours_of
 from circaflow.plots.time_courses import dark_spans
-from circaflow.progress import blocks
-from circaflow.report.analysis import Analysis
-from circaflow.report.curves import GeneCurves
+from circaflow.progress import blocks, gene_blocks
 from circaflow.report.result_figures import CHANGES
+from circaflow.report.view import View
 
 MOST_POINTS = 6_000_000  # genes times samples, at one byte each
 MOST_TABLE_BYTES = 18_000_000
 _LEVELS = 254  # steps between a gene's lowest and highest point; the next code is a gap
-_CURVE_STEPS = 48  # in each cycle
 
 
 @dataclass(frozen=True)
@@ -42,35 +41,36 @@ class Column:
         return head | {"data": _text(values, "<f4")}
 
 
-def browser_data(analysis: Analysis, curves: GeneCurves) -> dict[str, Any]:
+def browser_data(view: View) -> dict[str, Any]:
     """Pack the genes, the most notable first, as far as the limits on size allow."""
-    study, design = analysis.study, analysis.design
-    columns = list(_columns(analysis))
-    terms = 0 if curves.model is None else curves.model.basis.size + 1
+    study, design = view.study, view.design
+    columns = list(_columns(view))
+    terms = 0 if view.curves.model is None else view.curves.model.basis.size + 1
     gene_bytes = sum(1 if column.kind == "word" else 4 for column in columns)
     gene_bytes += 4 * terms * len(design.names)
-    rows = _ranked(analysis, columns)[: MOST_TABLE_BYTES // gene_bytes]
-    drawn = rows[: max(MOST_POINTS // len(design.samples), len(analysis.clock_rows))]
+    rows = _ranked(view, columns)[: MOST_TABLE_BYTES // gene_bytes]
+    drawn = rows[: max(MOST_POINTS // len(design.samples), len(view.clock_rows))]
     excluded = study.excluded if len(rows) == len(study.genes) else study.excluded[:0]
     genes = np.r_[study.genes.index[rows], excluded.index]
-    symbols = np.r_[analysis.symbols[rows], excluded["symbol"]]
+    symbols = np.r_[view.symbols[rows], excluded["symbol"]]
     return {
-        "study": analysis.name,
+        "study": view.name,
         "genes": genes.tolist(),
         "symbols": np.where(symbols == genes, "", symbols).tolist(),
         "analysed": len(rows),
         "drawn": len(drawn),
-        "clock": list(analysis.clock_rows.index),
+        "clock": list(view.clock_rows.index),
+        "otherNames": other_names(genes, dict(zip(genes, symbols, strict=True))),
         "conditions": design.labels,
         "colours": list(colours_of(design.labels).values()),
-        "contrasts": [comparison.label for comparison in analysis.comparisons],
+        "contrasts": [comparison.label for comparison in view.comparisons],
         "changeWords": {word: words for word, (words, _) in CHANGES.items()},
         "columns": [column.packed(rows) for column in columns],
         "samples": design.samples.index.tolist(),
         "groups": design.codes.tolist(),
-        "axis": _time_axis(analysis, curves),
-        "curves": _text(curves.coefficients(rows), "<f4") if terms else "",
-        **_points(curves, drawn),
+        "axis": _time_axis(view),
+        "curves": _text(view.curves.coefficients(rows), "<f4") if terms else "",
+        **_points(view, drawn),
     }
 
 
@@ -78,26 +78,26 @@ def _text(values: np.ndarray, dtype: str) -> str:
     return b64encode(np.ascontiguousarray(values, dtype).tobytes()).decode()
 
 
-def _columns(analysis: Analysis) -> Iterator[Column]:
-    summary = np.empty((2, len(analysis.values)))
-    for rows in blocks(len(analysis.values), len(analysis.design.samples), "Means"):
-        block = analysis.values[rows]
+def _columns(view: View) -> Iterator[Column]:
+    summary = np.empty((2, len(view.values)))
+    for rows in blocks(len(view.values), len(view.design.samples), "Means"):
+        block = view.values[rows]
         block = np.ma.masked_invalid(block) if np.isnan(block).any() else block
         summary[:, rows] = [np.ma.filled(row, np.nan) for row in (block.mean(1), block.std(1))]
     yield Column("mean", "number", summary[0])
-    if (rhythm := analysis.rhythm) is None:
+    if (rhythm := view.rhythm) is None:
         yield Column("sd", "number", summary[1])
         return
     yield Column("status", "word", rhythm["status"])
     yield Column("rhythmic", "word", rhythm["significant"])
     yield from (Column(key, "probability", rhythm[key]) for key in ("p", "q"))
     for key in ("amplitude", "peak_time"):
-        for place, values in enumerate(analysis.rhythm_columns(key).T):
+        for place, values in enumerate(view.rhythm_columns(key).T):
             yield Column(key, "number", values, place)
-    if len(analysis.design.names) > 1:
-        for place, values in enumerate(analysis.rhythm_columns("p").T):
+    if len(view.design.names) > 1:
+        for place, values in enumerate(view.rhythm_columns("p").T):
             yield Column("own_p", "probability", values, place)
-    for place, comparison in enumerate(analysis.comparisons):
+    for place, comparison in enumerate(view.comparisons):
         changes, level = comparison.rhythm, comparison.level
         yield Column("change", "word", changes["change"], place)
         yield Column("change_q", "probability", changes["q"], place)
@@ -108,21 +108,21 @@ def _columns(analysis: Analysis) -> Iterator[Column]:
         yield Column("level_q", "probability", level["q"], place)
 
 
-def _ranked(analysis: Analysis, columns: list[Column]) -> np.ndarray:
+def _ranked(view: View, columns: list[Column]) -> np.ndarray:
     """The clock genes, then the others by their best rank in any test, or else by their spread."""
     scores = [column.values for column in columns if column.key in ("p", "change_q", "level_q")]
     scores = scores or [-column.values for column in columns if column.key == "sd"]
     ranks = [np.argsort(np.argsort(np.asarray(score, float), kind="stable")) for score in scores]
     best = np.min(ranks, axis=0)
-    best[analysis.clock_rows] = np.arange(-len(analysis.clock_rows), 0)
+    best[view.clock_rows] = np.arange(-len(view.clock_rows), 0)
     return np.argsort(best, kind="stable")
 
 
-def _points(curves: GeneCurves, rows: np.ndarray) -> dict[str, str]:
-    codes = np.empty((len(rows), curves.analysis.values.shape[1]), np.uint8)
+def _points(view: View, rows: np.ndarray) -> dict[str, str]:
+    codes = np.empty((len(rows), view.values.shape[1]), np.uint8)
     ranges = np.empty((len(rows), 2))
-    for part in blocks(*codes.shape, "Points"):
-        values = curves.points(rows[part])
+    for part in gene_blocks(codes, "Points"):
+        values = view.curves.points(rows[part])
         low = np.fmin.reduce(values, axis=1, keepdims=True)
         step = (np.fmax.reduce(values, axis=1, keepdims=True) - low) / _LEVELS
         scaled = np.rint((values - low) / np.maximum(step, 1e-30))
@@ -130,23 +130,18 @@ def _points(curves: GeneCurves, rows: np.ndarray) -> dict[str, str]:
     return {"points": _text(codes, "u1"), "ranges": _text(ranges, "<f4")}
 
 
-def _time_axis(analysis: Analysis, curves: GeneCurves) -> dict[str, Any] | None:
-    design = analysis.design
+def _time_axis(view: View) -> dict[str, Any] | None:
+    design = view.design
     if not design.has_time:
         return None
-    time, period = design.shown_time, design.period
-    start, end = float(time.min()), float(time.max())
-    if start >= 0 and end <= period:
-        start, end = 0, period
-    grid = np.linspace(start, end, round(_CURVE_STEPS * (end - start) / period) + 1)
-    dark = None if design.is_folded and period != 24 else design.dark_phase
+    grid, dark = design.curve_times(), view.shaded
     return {
         "label": design.time_label,
         "peakLabel": design.peak_label,
-        "isInternal": design.is_internal,
-        "period": period,
-        "time": time.round(3).tolist(),
+        "isInternal": design.is_inferred,
+        "period": design.period,
+        "time": design.shown_time.round(3).tolist(),
         "grid": grid.round(3).tolist(),
-        "terms": [] if curves.model is None else curves.terms(grid).round(4).tolist(),
-        "dark": dark_spans(dark, start, end) if dark else [],
+        "terms": [] if view.curves.model is None else view.curves.terms(grid).round(4).tolist(),
+        "dark": dark_spans(dark, float(grid[0]), float(grid[-1])) if dark else [],
     }

@@ -1,5 +1,7 @@
 """The papers that a methods paragraph cites."""
 
+from collections import ChainMap
+from collections.abc import Mapping
 from pathlib import Path
 
 
@@ -7,15 +9,16 @@ class Citations:
     """Remembers what was cited, so that the list of references holds just that.
 
     >>> citations = Citations()
-    >>> citations.cite("Smyth 2004")
-    '(Smyth 2004)'
+    >>> citations.cite("Patro et al. 2017")
+    '(Patro et al. 2017)'
     >>> [reference[:15] for reference in citations.references()]
-    ['Smyth GK (2004)']
+    ['Patro R, Duggal']
     """
 
-    def __init__(self) -> None:
+    def __init__(self, *declared: Mapping[str, str]) -> None:
+        """Know the references on sources, and those that the analyses have `declared`."""
         lines = Path(__file__).with_name("references.tsv").read_text("utf-8").splitlines()
-        self._known = dict(line.split("\t") for line in lines)
+        self._known = ChainMap(dict(line.split("\t") for line in lines), *map(dict, declared))
         self._cited: set[str] = set()
 
     def cite(self, key: str) -> str:

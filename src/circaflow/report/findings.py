@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from circaflow.report.analysis import Analysis, Comparison
 from circaflow.report.result_figures import CHANGES
+from circaflow.report.view import Comparison, View
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,16 @@ class ChangeSummary:
     lower: int
 
 
-def summarise_rhythms(analysis: Analysis) -> RhythmSummary | None:
-    if (rhythm := analysis.rhythm) is None:
+def summarise_rhythms(view: View) -> RhythmSummary | None:
+    if (rhythm := view.rhythm) is None:
         return None
     is_rhythmic = rhythm["significant"].to_numpy()
-    amplitudes = np.fmax.reduce(analysis.rhythm_columns("amplitude")[is_rhythmic], axis=1)
+    amplitudes = np.fmax.reduce(view.rhythm_columns("amplitude")[is_rhythmic], axis=1)
     return RhythmSummary(
         int(rhythm["p"].count()),
         int(is_rhythmic.sum()),
         float(4 ** np.nanmedian(amplitudes)) if is_rhythmic.any() else np.nan,
-        int(is_rhythmic[analysis.clock_rows].sum()),
+        int(is_rhythmic[view.clock_rows].sum()),
     )
 
 

@@ -6,19 +6,19 @@ from matplotlib.figure import Figure
 
 from circaflow import plots
 from circaflow.plots.theme import BLUE, GREY
-from circaflow.report.analysis import Analysis
 from circaflow.report.panels import Panels
+from circaflow.report.view import View
 
 
-def phase_circle(analysis: Analysis) -> Figure | None:
+def phase_circle(view: View) -> Figure | None:
     """The samples round the clock with their intervals, and against any recorded times."""
-    if not analysis.is_ordered:
+    if not view.is_ordered:
         return None
-    design, phases = analysis.design, analysis.phases
+    design, phases = view.design, view.phases
     groups, colours = None, {"": BLUE}
     if len(design.samples) == len(phases):
         phases = phases.loc[design.samples.index]
-        groups, colours = design.groups, plots.colours_of(design.labels)
+        groups, colours = design.groups.to_numpy(), plots.colours_of(design.labels)
     has_times = "recorded_time" in phases
     panels = Panels(2 + has_times, 2 + has_times, 3.3, colours)
     ax = panels.add("Internal time", polar=True)
@@ -34,7 +34,7 @@ def phase_circle(analysis: Analysis) -> Figure | None:
 
     if has_times:
         ax = panels.add("Against the recorded times")
-        if fit := (analysis.ordering or {}).get("accuracy"):
+        if view.ordering and (fit := view.ordering.get("accuracy")):
             hours = np.linspace(0, 24, 481)
             line = (-1 if fit["reversed"] else 1) * (hours + fit["offset"]) % 24
             line[np.abs(np.diff(line, prepend=line[0])) > 12] = np.nan
@@ -46,13 +46,13 @@ def phase_circle(analysis: Analysis) -> Figure | None:
     return panels.figure
 
 
-def clock_correlation(analysis: Analysis) -> Figure | None:
+def clock_correlation(view: View) -> Figure | None:
     """The clock genes' correlations, which need no phases and so can vouch for them."""
-    rows = analysis.clock_rows
-    if analysis.ordering is None or len(rows) < 3:
+    rows = view.clock_rows
+    if view.ordering is None or len(rows) < 3:
         return None
-    names = list(analysis.symbols[rows])
-    correlation = pd.DataFrame(analysis.values[rows].T).corr("spearman")
+    names = list(view.symbols[rows])
+    correlation = pd.DataFrame(view.values[rows].T).corr("spearman")
     ax = Panels(1, 2, 3.5).add(left=1.1)
     ax.set_position((0.37, 0.2, 0.31, 0.77))
     label = "Rank correlation across samples"

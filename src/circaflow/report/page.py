@@ -7,22 +7,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from circaflow import plots
+from circaflow.analyses.declaration import Section
 from circaflow.report import ordering_figures, quality_figures, result_figures
-from circaflow.report.analysis import Analysis, spaced
 from circaflow.report.browser import browser_data
 from circaflow.report.citations import Citations
-from circaflow.report.curves import GeneCurves
 from circaflow.report.findings import summarise_changes, summarise_rhythms
-from circaflow.tables import atomic_path
-from circaflow.tables.layout import PathLike
+from circaflow.report.view import View, spaced
+from circaflow.results import Dataset
 
 _HERE = Path(__file__).parent
 _DPI = 200  # of the point clouds and heatmaps inside an SVG
+_PREAMBLE = '{% from "parts.html" import figure with context %}'
+_SECTIONS = [
+    Section("findings", "Findings", '{% include "findings.html" %}', position=0),
+    Section("quality", "Quality", '{% include "quality.html" %}', position=20),
+    Section("genes", "Gene browser", '{% include "genes.html" %}', position=90),
+    Section("methods", "Methods", '{% include "methods.html" %}', position=100),
+]
 _LIMITS = {
     "contrasts": quality_figures.MOST_CONTRASTS,
     "conditions": result_figures.MOST_CONDITIONS,
@@ -36,39 +42,33 @@ class Report:
     figures: dict[str, bytes]
     """Each figure as SVG, by name."""
 
-    def write(self, page: PathLike, figure_folder: PathLike) -> None:
-        for name, drawing in self.figures.items():
-            with atomic_path(Path(figure_folder) / f"{name}.svg") as partial:
-                partial.write_bytes(drawing)
-        with atomic_path(page) as partial:
-            partial.write_bytes(self.html)
 
-
-def build_report(analysis: Analysis) -> Report:
+def build_report(dataset: Dataset) -> Report:
     """Draw the figures, pack the genes and fill in the page."""
-    curves = GeneCurves(analysis)
+    view, environment = View(dataset), _environment()
     with plots.style():
         figures = {
             name: plots.figure_bytes(figure, "svg", _DPI)
-            for name, figure in _figures(analysis, curves)
+            for name, figure in _figures(view)
             if figure is not None
         }
-    data = browser_data(analysis, curves)
-    template = _environment().get_template("report.html")
-    pieces = template.generate(
-        analysis=analysis,
-        design=analysis.design,
-        settings=analysis.settings,
-        ordering=analysis.ordering,
-        tables=analysis.tables,
-        curves=curves,
-        rhythms=summarise_rhythms(analysis),
-        changes=[summarise_changes(*each) for each in enumerate(analysis.comparisons, 1)],
-        sampling=quality_figures.sampling_table(analysis),
+    data = browser_data(view)
+    pieces = environment.get_template("report.html").generate(
+        sections=_sections(view, environment),
+        methods=[environment.from_string(each.methods) for each in view.analyses],
+        view=view,
+        design=view.design,
+        settings=view.run["settings"],
+        ordering=view.ordering,
+        tables=view.tables,
+        curves=view.curves,
+        rhythms=summarise_rhythms(view),
+        changes=[summarise_changes(*each) for each in enumerate(view.comparisons, 1)],
+        sampling=quality_figures.sampling_table(view),
         figures={name: b64encode(drawing).decode() for name, drawing in figures.items()},
         limits=_LIMITS,
-        citations=Citations(),
-        run_json=json.dumps(analysis.run, indent=2, ensure_ascii=False),
+        citations=Citations(*(each.citations for each in view.analyses)),
+        run_json=json.dumps(view.run, indent=2, ensure_ascii=False),
         data=data,
         # With no `<`, no name can close the script element or open a comment in it.
         data_json=Markup(json.dumps(data, separators=(",", ":")).replace("<", "\\u003c")),
@@ -76,18 +76,31 @@ def build_report(analysis: Analysis) -> Report:
     return Report(b"".join(piece.encode() for piece in pieces), figures)
 
 
-def _figures(analysis: Analysis, curves: GeneCurves) -> Iterator[tuple[str, Figure | None]]:
-    yield "sampling", quality_figures.sampling(analysis)
-    yield "samples", quality_figures.sample_overview(analysis)
-    yield "components", quality_figures.components(analysis)
-    yield "told_time", quality_figures.told_time(analysis)
-    yield "p_values", quality_figures.p_values(analysis)
-    yield "phases", ordering_figures.phase_circle(analysis)
-    yield "clock_correlation", ordering_figures.clock_correlation(analysis)
-    yield "heatmap", result_figures.rhythm_heatmap(analysis, curves)
-    yield "peak_times", result_figures.peak_times(analysis)
-    for number, comparison in enumerate(analysis.comparisons[: quality_figures.MOST_CONTRASTS], 1):
-        yield f"changes_{number}", result_figures.changes(analysis, comparison)
+def _sections(view: View, environment: Environment) -> dict[str, tuple[str, list[Template]]]:
+    """Each section's title and templates, by its key."""
+    declared = [each.section for each in view.analyses if each.section]
+    sections: dict[str, tuple[str, list[Template]]] = {}
+    for section in sorted([*_SECTIONS, *declared], key=lambda section: section.position):
+        templates = sections.setdefault(section.key, (section.title, []))[1]
+        templates.append(environment.from_string(_PREAMBLE + section.html))
+    return sections
+
+
+def _figures(view: View) -> Iterator[tuple[str, Figure | None]]:
+    yield "sampling", quality_figures.sampling(view)
+    yield "samples", quality_figures.sample_overview(view)
+    yield "components", quality_figures.components(view)
+    yield "told_time", quality_figures.told_time(view)
+    yield "p_values", quality_figures.p_values(view)
+    yield "phases", ordering_figures.phase_circle(view)
+    yield "clock_correlation", ordering_figures.clock_correlation(view)
+    yield "heatmap", result_figures.rhythm_heatmap(view)
+    yield "peak_times", result_figures.peak_times(view)
+    for number, comparison in enumerate(view.comparisons[: quality_figures.MOST_CONTRASTS], 1):
+        yield f"changes_{number}", result_figures.changes(view, comparison)
+    for analysis in view.analyses:
+        if analysis.section:
+            yield from analysis.section.figures(view.data).items()
 
 
 def _environment() -> Environment:

@@ -10,16 +10,16 @@ from circaflow import plots
 from circaflow.plots.theme import CYCLIC, FAINT, GREY, INK, MOST_VECTOR_POINTS, RED, shortened
 from circaflow.quality.outliers import outlier_cutoff
 from circaflow.quality.swaps import SMALLEST_ERROR
-from circaflow.report.analysis import Analysis
 from circaflow.report.panels import Panels
+from circaflow.report.view import View
 from circaflow.stats import circular
 
 MOST_CONTRASTS = 4
 _MOST_LABELS = 12
 
 
-def _group_colours(analysis: Analysis) -> dict[str, str]:
-    return plots.colours_of(analysis.design.labels)
+def _group_colours(view: View) -> dict[str, str]:
+    return plots.colours_of(view.design.labels)
 
 
 def _mark_flagged(
@@ -34,9 +34,9 @@ def _mark_flagged(
         plots.label_points(ax, x[rows], y[rows], table.index[rows])
 
 
-def sample_overview(analysis: Analysis) -> Figure:
+def sample_overview(view: View) -> Figure:
     """Depth or signal, mapping rates and distance from the model, sample by sample."""
-    design, table, colours = analysis.design, analysis.quality.table, _group_colours(analysis)
+    design, table, colours = view.design, view.quality.table, _group_colours(view)
     measures = {}
     if "library_size" in table:
         measures["Library size (million reads)"] = table["library_size"] / 1e6
@@ -48,7 +48,7 @@ def sample_overview(analysis: Analysis) -> Figure:
         measures["Missing values (%)"] = 100 * table["missing"]
     if table["distance"].notna().any():
         measures["Distance (1 = typical)"] = table["distance"]
-    is_timed = design.has_time and not design.is_internal
+    is_timed = design.has_time and not design.is_inferred
     place = np.argsort(np.lexsort([np.nan_to_num(design.time) * is_timed, design.codes])) + 1.0
     keys = ["condition"] * (len(colours) > 1) + ["time"] * is_timed
     panels = Panels(len(measures), max(len(measures), 2), 2.3, colours)
@@ -69,9 +69,9 @@ def sample_overview(analysis: Analysis) -> Figure:
     return panels.figure
 
 
-def components(analysis: Analysis) -> Figure:
+def components(view: View) -> Figure:
     """The first two principal components, coloured by condition and by time."""
-    design, table, colours = analysis.design, analysis.quality.table, _group_colours(analysis)
+    design, table, colours = view.design, view.quality.table, _group_colours(view)
     x, y = table["pc1"].to_numpy(), table["pc2"].to_numpy()
     by_group = len(colours) > 1 or not design.has_time
     panels = Panels(by_group + design.has_time, 2, 3.1, colours)
@@ -86,16 +86,16 @@ def components(analysis: Analysis) -> Figure:
         dots.set(clim=(0, design.period), rasterized=len(x) > MOST_VECTOR_POINTS)
         ticks = design.period * np.arange(5) / 4
         panels.figure.colorbar(dots, ax=axes[-1], label=design.time_label, ticks=ticks)
-    first, second = analysis.quality.record["variance_shares"]
+    first, second = view.quality.record["variance_shares"]
     for ax in axes:
         ax.set(xlabel=f"PC1 ({first:.0%} of variance)", ylabel=f"PC2 ({second:.0%} of variance)")
     _mark_flagged(axes[0], x, y, table)
     return panels.figure
 
 
-def told_time(analysis: Analysis) -> Figure | None:
+def told_time(view: View) -> Figure | None:
     """How far the time that each sample's genes tell is from its label."""
-    design, table, colours = analysis.design, analysis.quality.table, _group_colours(analysis)
+    design, table, colours = view.design, view.quality.table, _group_colours(view)
     if table["time_error"].isna().all():
         return None
     panels, period = Panels(1, 2, 2.4, colours), design.period
@@ -109,14 +109,14 @@ def told_time(analysis: Analysis) -> Figure | None:
     return panels.figure
 
 
-def sampling(analysis: Analysis) -> Figure | None:
+def sampling(view: View) -> Figure | None:
     """When the samples were taken, where there are too many times for a table."""
-    design, colours = analysis.design, _group_colours(analysis)
-    if not design.has_time or design.is_internal or sampling_table(analysis) is not None:
+    design, colours = view.design, _group_colours(view)
+    if not design.has_time or design.is_inferred or sampling_table(view) is not None:
         return None
     panels, period = Panels(1, 2, 2.2, colours), design.period
     ax, edges = panels.add(), np.linspace(0, period, 13)
-    plots.shade_dark(ax, design.dark_phase if period == 24 else None, 0, period)
+    plots.shade_dark(ax, view.dark_phase if period == 24 else None, 0, period)
     for group, colour in colours.items():
         hours = circular.wrap(design.time[design.groups == group], period)
         plots.histogram(ax, hours, edges, colour=colour, filled=len(colours) < 2, counted="Samples")
@@ -125,22 +125,22 @@ def sampling(analysis: Analysis) -> Figure | None:
     return panels.figure
 
 
-def sampling_table(analysis: Analysis) -> pd.DataFrame | None:
+def sampling_table(view: View) -> pd.DataFrame | None:
     """Samples by condition and time, if there are few enough times to list."""
-    design = analysis.design
-    if not design.has_time or design.is_internal or len(np.unique(design.time)) > 24:
+    design = view.design
+    if not design.has_time or design.is_inferred or len(np.unique(design.time)) > 24:
         return None
-    return pd.crosstab(design.groups, design.time).reindex(design.labels)
+    return pd.crosstab(design.groups.to_numpy(), design.time).reindex(design.labels)
 
 
-def p_values(analysis: Analysis) -> Figure | None:
-    if analysis.rhythm is None:
+def p_values(view: View) -> Figure | None:
+    if view.rhythm is None:
         return None
-    shown = analysis.comparisons[:MOST_CONTRASTS]
+    shown = view.comparisons[:MOST_CONTRASTS]
     panels = Panels(1 + 2 * len(shown), height=2.2)
-    plots.p_value_histogram(panels.add("Any rhythm"), analysis.rhythm["p"])
+    plots.p_value_histogram(panels.add("Any rhythm"), view.rhythm["p"])
     for comparison in shown:
-        whose = f": {shortened(comparison.label, 34)}" * (len(analysis.comparisons) > 1)
+        whose = f": {shortened(comparison.label, 34)}" * (len(view.comparisons) > 1)
         plots.p_value_histogram(
             panels.add(f"Rhythm{whose}" if whose else "Changed rhythm"), comparison.rhythm["p"], RED
         )

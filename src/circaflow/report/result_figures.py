@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 from circaflow import plots
 from circaflow.plots.theme import COLOURS, FAINT, GREY, shortened
 from circaflow.quality.linear import strongest
-from circaflow.report.analysis import Analysis, Comparison
-from circaflow.report.curves import GeneCurves
 from circaflow.report.panels import WIDTH, Panels
+from circaflow.report.view import Comparison, View
 from circaflow.stats import circular
 from circaflow.stats.linear_model import Blocks
 
@@ -28,16 +27,16 @@ _NAMED_ROWS = 30
 _TIME_BINS = 12
 
 
-def rhythm_heatmap(analysis: Analysis, curves: GeneCurves) -> Figure | None:
+def rhythm_heatmap(view: View) -> Figure | None:
     """The most rhythmic genes by peak time, with one panel for each condition."""
-    design, rhythm = analysis.design, analysis.rhythm
+    design, rhythm = view.design, view.rhythm
     if rhythm is None or not rhythm["significant"].any():
         return None
     rows = rhythm.loc[rhythm["significant"], "p"].nsmallest(HEATMAP_GENES).index.to_numpy()
     # A gene's peak is the first condition's, or that of the first in which it cycles.
-    peaks = analysis.rhythm_columns("peak_time")[rows, analysis.cycles[rows].argmax(axis=1)]
+    peaks = view.rhythm_columns("peak_time")[rows, view.cycles[rows].argmax(axis=1)]
     rows = rows[np.argsort(peaks, kind="stable")]
-    values, period = curves.points(rows), design.period
+    values, period = view.curves.points(rows), design.period
     hours = circular.wrap(design.time.round(3), period)
     if len(np.unique(hours)) > 2 * _TIME_BINS:
         hours = (hours * _TIME_BINS // period + 0.5) * period / _TIME_BINS
@@ -60,7 +59,7 @@ def rhythm_heatmap(analysis: Analysis, curves: GeneCurves) -> Figure | None:
         step = -(-len(distinct) // (6 if len(labels) < 5 else 3))
         ticks = ["" if index % step else f"{hour:.3g}" for index, hour in enumerate(distinct)]
         is_named = ax is axes[0] and len(rows) <= _NAMED_ROWS
-        image = plots.heatmap(ax, part, list(analysis.symbols[rows]) if is_named else None, ticks)
+        image = plots.heatmap(ax, part, list(view.symbols[rows]) if is_named else None, ticks)
         ax.set_xlabel(design.time_label)
         ax.set_title(shortened(label, 96 // max(len(labels), 3)) * (len(labels) > 1))
     axes[0].set_ylabel(f"{len(rows):,} genes, by peak time")
@@ -69,29 +68,29 @@ def rhythm_heatmap(analysis: Analysis, curves: GeneCurves) -> Figure | None:
     return figure
 
 
-def peak_times(analysis: Analysis) -> Figure | None:
+def peak_times(view: View) -> Figure | None:
     """When the rhythmic genes peak in each condition, and how strongly they swing."""
-    if analysis.rhythm is None or not analysis.cycles.any():
+    if view.rhythm is None or not view.cycles.any():
         return None
-    design = analysis.design
+    design = view.design
     colours = plots.colours_of(design.labels[:MOST_CONDITIONS])
-    peaks, amplitudes = map(analysis.rhythm_columns, ("peak_time", "amplitude"))
+    peaks, amplitudes = map(view.rhythm_columns, ("peak_time", "amplitude"))
     panels = Panels(len(colours) + 1, 4 if len(colours) in (3, 6, 7) else 3)
     for code, (label, colour) in enumerate(colours.items()):
-        own = peaks[analysis.cycles[:, code], code]
+        own = peaks[view.cycles[:, code], code]
         ax = panels.add(f"{shortened(label, 22)}: {len(own):,} genes", polar=True)
-        plots.rose(ax, own, design.period, colour=colour, dark=design.dark_phase)
+        plots.rose(ax, own, design.period, colour=colour, dark=view.dark_phase)
         ax.set_xlabel(design.peak_label, labelpad=2)
     ax = panels.add()
-    edges = np.linspace(0, 1.05 * np.nanquantile(amplitudes[analysis.cycles], 0.99), 26)
+    edges = np.linspace(0, 1.05 * np.nanquantile(amplitudes[view.cycles], 0.99), 26)
     for code, colour in enumerate(colours.values()):
-        own = np.minimum(amplitudes[analysis.cycles[:, code], code], edges[-1])
+        own = np.minimum(amplitudes[view.cycles[:, code], code], edges[-1])
         plots.histogram(ax, own, edges, colour=colour, filled=len(colours) == 1)
     ax.set_xlabel("Amplitude (log2)")
     return panels.figure
 
 
-def changes(analysis: Analysis, comparison: Comparison) -> Figure | None:
+def changes(view: View, comparison: Comparison) -> Figure | None:
     """One contrast: the changes of amplitude, of peak time and of mean level."""
     rhythm, level = comparison.rhythm, comparison.level
     has_sides = rhythm["amplitude_change"].notna().any()
@@ -100,8 +99,8 @@ def changes(analysis: Analysis, comparison: Comparison) -> Figure | None:
         return None
     panels = Panels(2 * has_sides + has_level, height=2.9)
     if has_sides:
-        _amplitude_changes(panels.add("Amplitude"), analysis, comparison)
-        ax, period = panels.add("Peak time"), analysis.design.period
+        _amplitude_changes(panels.add("Amplitude"), view, comparison)
+        ax, period = panels.add("Peak time"), view.design.period
         edges = np.linspace(-period / 2, period / 2, 25)
         counts = plots.histogram(ax, rhythm["peak_shift"], edges, colour=FAINT)
         is_shifted = rhythm["change"].isin(["phase", "both"])
@@ -111,14 +110,14 @@ def changes(analysis: Analysis, comparison: Comparison) -> Figure | None:
     if has_level:
         ax = panels.add("Mean level")
         plots.volcano(
-            ax, level["log2_fold_change"], level["p"], level["significant"], analysis.symbols, 8
+            ax, level["log2_fold_change"], level["p"], level["significant"], view.symbols, 8
         )
-        unit = f" per unit of {shortened(comparison.name, 14)}" * analysis.design.is_continuous
+        unit = f" per unit of {shortened(comparison.name, 14)}" * view.design.is_continuous
         ax.set_xlabel(f"Fold change (log2){unit}")
     return panels.figure
 
 
-def _amplitude_changes(ax: Axes, analysis: Analysis, comparison: Comparison) -> None:
+def _amplitude_changes(ax: Axes, view: View, comparison: Comparison) -> None:
     rhythm = comparison.rhythm
     change, is_called = rhythm["amplitude_change"].to_numpy(), rhythm["significant"].to_numpy()
     evidence = -np.log10(np.maximum(rhythm["p"].to_numpy(), 1e-300))
@@ -130,4 +129,4 @@ def _amplitude_changes(ax: Axes, analysis: Analysis, comparison: Comparison) -> 
     ax.set_ylim(0, 1.06 * ax.get_ylim()[1])
     ax.set_ylabel("Evidence of change (-log10 p)")
     best = np.flatnonzero(is_called)[strongest(evidence[is_called], 8)]
-    plots.label_points(ax, change[best], evidence[best], analysis.symbols[best])
+    plots.label_points(ax, change[best], evidence[best], view.symbols[best])

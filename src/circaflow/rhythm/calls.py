@@ -1,27 +1,51 @@
 """From a fit and cutoffs to the three result tables."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError, suggestion
-from circaflow.rhythm.fitting import RhythmFit, suffixed
+from circaflow.presets import PRESETS
+from circaflow.rhythm.fitting import FitRecord, RhythmFit, suffixed
 from circaflow.rhythm.labels import CYCLES_P, change_labels
-from circaflow.rhythm.settings import CUTOFFS
 from circaflow.rhythm.status import OK
+from circaflow.settings import Settings, probability, setting
 from circaflow.stats.multiple_testing import benjamini_hochberg
 
+USUAL_CUTOFFS = {
+    "rhythm": 0.1,
+    "rhythm_in_both": 0.2,
+    "differential_rhythm": 0.1,
+    "differential_expression": 0.1,
+    "amplitude": 0.0,
+}
 # Of the error budget, the share that all genes get alike. A flipped rhythm has no pooled one.
 _EVEN_SHARE = 0.25
 _HALF_WEIGHT_P = 0.01
 
 _CHANGE_COLUMNS = [
-    *("f", "p_amplitude_change", "p_peak_shift", "spline_amplitude_change", "spline_peak_shift"),
+    "f", "p_amplitude_change", "p_peak_shift", "spline_amplitude_change", "spline_peak_shift",
     "p_any_change",
-]
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Cutoffs(Settings):
+    """The q-values, and the least amplitude, of a call. The preset gives any that is not set."""
+
+    rhythm: float | None = probability()
+    rhythm_in_both: float | None = probability()
+    differential_rhythm: float | None = probability()
+    differential_expression: float | None = probability()
+    amplitude: float | None = setting(minimum=0)
+
+    def unusual(self) -> Self:
+        """Without those at their usual values, which the config's template spells out."""
+        usual = [name for name, value in self.given().items() if value == USUAL_CUTOFFS[name]]
+        return replace(self, **dict.fromkeys(usual))
 
 
 @dataclass(frozen=True)
@@ -32,18 +56,25 @@ class RhythmResults:
     differential_rhythm: pd.DataFrame
     differential_expression: pd.DataFrame
     cutoffs: dict[str, float]
-    record: dict[str, Any]
+    record: FitRecord
+
+    def with_symbols(self, symbols: pd.Series) -> Self:
+        for table in (self.rhythm, self.differential_rhythm, self.differential_expression):
+            table.insert(0, "symbol", symbols.reindex(table.index).to_numpy())
+        return self
 
 
-def resolve_cutoffs(record: Mapping[str, Any], given: Mapping[str, float]) -> dict[str, float]:
+def resolve_cutoffs(record: FitRecord, given: Mapping[str, float]) -> dict[str, float]:
     """Complete `given` with the preset's cutoffs: 10% throughout, or those of the paper."""
-    for name in set(given) - set(CUTOFFS):
-        raise InputError(f"There is no cutoff {name!r}. {suggestion(name, CUTOFFS)}")
     for name, value in given.items():
+        if name not in USUAL_CUTOFFS:
+            raise InputError(f"There is no cutoff {name!r}. {suggestion(name, USUAL_CUTOFFS)}")
         if name != "amplitude" and not 0 < value <= 1:
             raise InputError(f"The cutoff {name!r} is a q-value, such as 0.05, not {value!r}.")
-    cutoffs = dict.fromkeys(CUTOFFS, 0.1) | {"amplitude": 0.0, "rhythm_in_both": 0.2}
-    if record["preset"] == "published":
+    cutoffs = dict(USUAL_CUTOFFS)
+    if record["rhythm_test"] == "modified_cosinor":
+        return {"differential_expression": 0.05}
+    if PRESETS[record["preset"]].screens:
         cutoffs["differential_expression"] = 0.01
         if record["rhythm_test"] == "rain":
             cutoffs["rhythm"] = 0.01
@@ -54,16 +85,24 @@ def resolve_cutoffs(record: Mapping[str, Any], given: Mapping[str, float]) -> di
 
 def call_genes(fit: RhythmFit, cutoffs: Mapping[str, float] | None = None) -> RhythmResults:
     """Add q-values, calls and labels. In `published`, each step picks the next one's genes."""
-    cutoffs = resolve_cutoffs(fit.record, cutoffs or {})
-    rhythm = _rhythm_table(fit, cutoffs)
+    record, cutoffs = fit.record, resolve_cutoffs(fit.record, cutoffs or {})
+    is_called = record["rhythm_test"] == "modified_cosinor"  # CYCLOPS's cutoffs are fixed
+    rhythm = fit.rhythm if is_called else _rhythm_table(fit, cutoffs)
     rhythms, levels = [], []
     for name, statistics in fit.contrasts.items():
-        rhythms.append(_differential_rhythm(name, statistics, rhythm, fit.record, cutoffs))
-        levels.append(_differential_expression(name, statistics, rhythms[-1], fit.record, cutoffs))
+        if is_called:
+            rhythms.append(statistics.drop(columns=["mean_p", "log2_fold_change"]))
+        else:
+            rhythms.append(_differential_rhythm(name, statistics, rhythm, record, cutoffs))
+        status = statistics["status"]
+        if PRESETS[record["preset"]].screens and not is_called:
+            status = status.mask(rhythms[-1]["significant"], "differentially_rhythmic")
+        levels.append(_differential_expression(name, statistics, status, cutoffs))
     empty = pd.DataFrame(columns=["contrast", "p", "q", "status"]).rename_axis("gene")
-    return RhythmResults(
-        rhythm, pd.concat(rhythms or [empty]), pd.concat(levels or [empty]), cutoffs, fit.record
-    )
+    tables = [rhythm, pd.concat(rhythms or [empty])]
+    if "time_scale" in record:
+        tables = [table.assign(time_scale=record["time_scale"]) for table in tables]
+    return RhythmResults(tables[0], tables[1], pd.concat(levels or [empty]), cutoffs, record)
 
 
 def cycles_in(rhythm: pd.DataFrame, condition: str) -> pd.Series:
@@ -83,7 +122,7 @@ def _rhythm_table(fit: RhythmFit, cutoffs: dict[str, float]) -> pd.DataFrame:
     statistics = fit.rhythm
     table = _tested(statistics["p"], statistics["status"], cutoffs["rhythm"])
     if cutoffs["amplitude"]:
-        column = "spline_amplitude" if fit.record["preset"] == "published" else "amplitude"
+        column = "spline_amplitude" if PRESETS[fit.record["preset"]].screens else "amplitude"
         names = (
             [column]
             if column in statistics
@@ -103,12 +142,12 @@ def _differential_rhythm(
     name: str,
     statistics: pd.DataFrame,
     rhythm: pd.DataFrame,
-    record: Mapping[str, Any],
+    record: FitRecord,
     cutoffs: dict[str, float],
 ) -> pd.DataFrame:
     status, weights = statistics["status"], None
-    is_published = record["preset"] == "published"
-    if is_published:
+    screens = PRESETS[record["preset"]].screens
+    if screens:
         status = status.mask((status == OK) & ~rhythm["significant"], "not_rhythmic")
     else:
         evidence = 1 / (1 + statistics["pooled_p"].fillna(1).where(status == OK) / _HALF_WEIGHT_P)
@@ -121,7 +160,7 @@ def _differential_rhythm(
     change = np.where(called, "differs", np.where(status == OK, "none", "")).astype(object)
     if "peak_shift" in statistics and called.any():
         change[called] = change_labels(statistics[called], record["curve_size"])
-    if is_published:
+    if screens:
         in_both = benjamini_hochberg(sides["weaker_p"]) <= cutoffs["rhythm_in_both"]
     else:
         in_both = ((sides["weaker_p"] <= CYCLES_P) & (rhythm["significant"] | called)).to_numpy()
@@ -136,17 +175,11 @@ def _differential_rhythm(
 
 
 def _differential_expression(
-    name: str,
-    statistics: pd.DataFrame,
-    differential_rhythm: pd.DataFrame,
-    record: Mapping[str, Any],
-    cutoffs: dict[str, float],
+    name: str, statistics: pd.DataFrame, status: pd.Series, cutoffs: dict[str, float]
 ) -> pd.DataFrame:
-    status = statistics["status"]
-    if record["preset"] == "published":
-        status = status.mask(differential_rhythm["significant"], "differentially_rhythmic")
     table = _tested(statistics["mean_p"], status, cutoffs["differential_expression"])
     table.insert(0, "contrast", name)
     table["log2_fold_change"] = statistics.get("log2_fold_change", np.nan)
-    table["f"] = statistics["mean_f"]
+    if "mean_f" in statistics:
+        table["f"] = statistics["mean_f"]
     return table

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
-from circaflow.rhythm.basis import Basis
 from circaflow.rhythm.estimate import Estimate
 from circaflow.stats import circular
 from circaflow.stats.variance_prior import f_tail
+from circaflow.study.basis import Basis
 
 CONFIDENCE = 0.95
 

@@ -2,32 +2,52 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import TypedDict, cast
 
 import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError
+from circaflow.files import PathLike
 from circaflow.notes import collected_notes
 from circaflow.progress import gene_blocks
-from circaflow.rhythm.basis import PeriodicSpline
-from circaflow.rhythm.conditions import Contrast
+from circaflow.rhythm.building import build_model
 from circaflow.rhythm.curves import Curves, change_p_values, changes, describe
-from circaflow.rhythm.model import RhythmModel, build_model
+from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.model_fit import ModelFit
 from circaflow.rhythm.rain.calibrated import calibrated_rain
 from circaflow.rhythm.rain.published import published_rain
-from circaflow.rhythm.settings import ModelSettings
 from circaflow.rhythm.status import OK, TOO_FEW_VALUES, gene_status
 from circaflow.stats.counts import effective_library_sizes, voom
 from circaflow.stats.variance_prior import f_tail
+from circaflow.study.basis import PeriodicSpline
+from circaflow.study.conditions import Contrast
+from circaflow.study.design import Design
 from circaflow.tables import Bundle, load_bundle, save_bundle
-from circaflow.tables.layout import PathLike
 
 FORMAT_VERSION = 1
 SPLINE_KNOTS = 3  # as in ZeitZeiger
 
 Columns = dict[str, np.ndarray]
+
+
+class FitRecord(TypedDict, total=False):
+    """How a fit was made. CYCLOPS's tests have no model, and so only some of these."""
+
+    preset: str
+    period: float
+    curve_size: int
+    is_continuous: bool
+    rhythm_test: str  # linear_model, rain or modified_cosinor
+    conditions: list[str]
+    contrasts: list[str]
+    rhythm_covariates: list[str]
+    subject_correlation: float | None
+    voom: bool
+    notes: list[str]
+    time_scale: str  # `internal`, on inferred phases
+    hidden_factors: int
+    inflation: float
 
 
 @dataclass(frozen=True)
@@ -36,20 +56,20 @@ class RhythmFit:
 
     rhythm: pd.DataFrame
     contrasts: dict[str, pd.DataFrame]
-    record: dict[str, Any]
+    record: FitRecord
 
 
 def save_fit(fit: RhythmFit, path: PathLike) -> None:
     frames = {"rhythm": fit.rhythm} | dict(enumerate(fit.contrasts.values()))
     named = {str(key): frame for key, frame in frames.items()}
-    save_bundle(Bundle({}, named, fit.record), path, "rhythm fit", FORMAT_VERSION)
+    save_bundle(Bundle({}, named, dict(fit.record)), path, "rhythm fit", FORMAT_VERSION)
 
 
 def load_fit(path: PathLike) -> RhythmFit:
     bundle = load_bundle(path, "rhythm fit", FORMAT_VERSION)
     names = enumerate(bundle.record["contrasts"])
     contrasts = {name: bundle.frames[str(index)] for index, name in names}
-    return RhythmFit(bundle.frames["rhythm"], contrasts, bundle.record)
+    return RhythmFit(bundle.frames["rhythm"], contrasts, cast(FitRecord, bundle.record))
 
 
 def suffixed(column: str, condition: str) -> str:
@@ -73,8 +93,7 @@ def model_values(
 
 def fit_rhythms(
     expression: pd.DataFrame,
-    samples: pd.DataFrame,
-    settings: ModelSettings,
+    design: Design,
     counts: pd.DataFrame | None = None,
     nuisance: np.ndarray | None = None,
 ) -> RhythmFit:
@@ -83,7 +102,7 @@ def fit_rhythms(
     `nuisance` holds further columns, samples by factors, that shift only the mean.
     """
     with collected_notes() as notes:
-        model = build_model(samples, settings)
+        model = build_model(design)
     if nuisance is not None:
         model = replace(model, covariates=model.covariates | {"hidden factors": nuisance})
     values, weights, status = model_values(expression, model, counts)
@@ -101,13 +120,14 @@ def fit_rhythms(
         contrast.name: for_all_genes(analysis.compare(contrast), "p", "mean_p")
         for contrast in model.conditions.contrasts
     }
-    is_correlated = model.strata[0].is_correlated
-    record = {
+    settings, is_correlated = design.settings, model.strata[0].is_correlated
+    is_rain = settings.choices.rain_decides and analysis.rain
+    record: FitRecord = {
         "preset": settings.preset,
         "period": settings.period,
         "curve_size": model.basis.size,
         "is_continuous": model.conditions.codes is None,
-        "rhythm_test": "rain" if settings.is_published and analysis.rain else "linear_model",
+        "rhythm_test": "rain" if is_rain else "linear_model",
         "conditions": list(model.conditions.points),
         "contrasts": list(contrasts),
         "rhythm_covariates": list(model.rhythm_covariates),
@@ -126,7 +146,7 @@ class _Analysis:
         self.full = ModelFit(values, model, weights)
         # The paper tests mean levels, and rhythms where RAIN cannot, with one shared curve.
         self.simple = self.full
-        if model.settings.is_published and model.conditions.contrasts:
+        if model.settings.choices.screens and model.conditions.contrasts:
             self.simple = ModelFit(values, replace(model, additive=True), weights)
         basis = PeriodicSpline(model.settings.period, SPLINE_KNOTS, model.time.min())
         self.spline = ModelFit(values, replace(model, basis=basis), weights)
@@ -136,7 +156,7 @@ class _Analysis:
     def _rain(self) -> Columns:
         settings, p_values = self.model.settings, {}
         calibrated = partial(calibrated_rain, seed=settings.seed)
-        test = published_rain if settings.is_published else calibrated
+        test = published_rain if settings.choices.rain_decides else calibrated
         for code, name in enumerate(self.model.conditions.points):
             members = np.asarray(self.model.conditions.codes) == code
             # Picking a group's samples copies them, so a large matrix goes a part at a time.
@@ -156,14 +176,14 @@ class _Analysis:
 
     def _rhythm_p(self, weights: np.ndarray) -> np.ndarray:
         """The evidence that one condition, or an average of several, has a rhythm."""
-        if self.model.settings.is_published and self.rain and weights.max() == 1:
+        if self.model.settings.choices.rain_decides and self.rain and weights.max() == 1:
             return list(self.rain.values())[weights.argmax()]
         return self.full.test(self.model.curve_rows(weights))[1]
 
     def rhythm(self) -> Columns:
-        model, is_published = self.model, self.model.settings.is_published
+        model, rain_decides = self.model, self.model.settings.choices.rain_decides
         points = model.conditions.points
-        if is_published and self.rain:
+        if rain_decides and self.rain:
             columns = {"p": np.min(list(self.rain.values()), axis=0)}
         else:
             f, p = self.simple.test(self.simple.model.curve_rows())
@@ -174,10 +194,10 @@ class _Analysis:
             own = {"p": self._rhythm_p(weights)} if name else {}
             own |= describe(Curves(model.basis, estimate.value), estimate)
             own |= {"spline_amplitude": spline.amplitude, "spline_peak_time": spline.peak_time}
-            if self.rain and not is_published:
+            if self.rain and not rain_decides:
                 own["rain_p"] = self.rain[name]
             columns |= {suffixed(column, name): values for column, values in own.items()}
-        if self.rain and not is_published and len(points) > 1:
+        if self.rain and not rain_decides and len(points) > 1:
             columns["rain_p"] = _fisher(list(self.rain.values()))
         return columns
 
@@ -198,7 +218,7 @@ class _Analysis:
             columns["p_any_change"] = self.full.test(joint_rows, is_difference=True)[1]
         else:
             columns["p_any_change"] = _fisher([p, columns["mean_p"]])
-        if not model.settings.is_published:
+        if not model.settings.choices.screens:
             columns["pooled_p"] = self._pooled_p(contrast)
         if contrast.sides is not None:
             columns |= self._sides(contrast.sides)

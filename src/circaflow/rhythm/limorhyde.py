@@ -1,17 +1,18 @@
 """LimoRhyde in one call."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from circaflow.errors import InputError, suggestion
+from circaflow.annotation import symbols_of
+from circaflow.errors import InputError
 from circaflow.rhythm.calls import RhythmResults, call_genes
 from circaflow.rhythm.fitting import fit_rhythms
-from circaflow.rhythm.settings import MODEL_SETTINGS, ModelSettings
-from circaflow.study.frames import expression_frame, require_log2, sample_frame
+from circaflow.study.design import read_design
+from circaflow.study.inputs import read_input
+from circaflow.study.settings import ModelSettings
 
 
 def limorhyde(
@@ -20,6 +21,7 @@ def limorhyde(
     condition: str | list[str] | None = None,
     reference: Any = None,
     *,
+    layer: str | None = None,
     counts: pd.DataFrame | None = None,
     cutoffs: Mapping[str, float] | None = None,
     **settings: Any,
@@ -29,7 +31,7 @@ def limorhyde(
     Parameters
     ----------
     expression
-        Log2 values: a DataFrame of genes by samples, or an AnnData. NaN is a missing value.
+        Log2 values: a DataFrame of genes by samples, an AnnData or a path. NaN is missing.
     samples
         Indexed by sample, with a `time` column. By default, the AnnData's own table.
     condition
@@ -54,22 +56,16 @@ def limorhyde(
     >>> fit.differential_rhythm.loc["gene001", ["contrast", "change"]].tolist()
     ['knockout_vs_wild-type', 'loss']
     """
-    for name in set(settings) - set(MODEL_SETTINGS):
-        raise InputError(f"There is no setting {name!r}. {suggestion(name, MODEL_SETTINGS)}")
-    frame = expression_frame(expression)
-    require_log2(frame.to_numpy(), "Take log2 first.")
-    table = sample_frame(samples, expression, frame.columns)
+    model = ModelSettings.from_keywords(
+        {"condition": condition, "reference": reference, **settings}
+    )
+    given = read_input(expression, samples, layer=layer)
+    frame = given.expression
     if counts is not None:
-        counts = expression_frame(counts).reindex_like(frame)
+        counts = read_input(counts, is_log2=False).expression.reindex_like(frame)
         if not np.all(counts >= 0):
             raise InputError("`counts` needs a count for each gene and sample of `expression`.")
-    model = ModelSettings.from_config({"condition": condition, "reference": reference, **settings})
-    results = call_genes(fit_rhythms(frame, table, model, counts), cutoffs)
-    names = ("rhythm", "differential_rhythm", "differential_expression")
-    tables: dict[str, Any] = {name: _with_symbol(getattr(results, name)) for name in names}
-    return replace(results, **tables)
-
-
-def _with_symbol(table: pd.DataFrame) -> pd.DataFrame:
-    table.insert(0, "symbol", table.index)
-    return table
+    elif model.voom:
+        raise InputError("`voom` needs read counts: give them as `counts`.")
+    fit = fit_rhythms(frame, read_design(given.samples, model), counts)
+    return call_genes(fit, cutoffs).with_symbols(symbols_of(frame.index, given.symbols))

@@ -5,12 +5,12 @@ import pandas as pd
 
 from circaflow.errors import InputError
 from circaflow.progress import gene_blocks
-from circaflow.rhythm.basis import Harmonics
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.status import OK, TOO_FEW_VALUES, gene_status
 from circaflow.stats import circular
 from circaflow.stats.linear_model import column_space, fit_linear_model, indicators
 from circaflow.stats.multiple_testing import benjamini_hochberg
+from circaflow.study.basis import Harmonics
 
 
 def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
@@ -29,7 +29,7 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
     adjustment = _adjustment(model)
     cosinor = Harmonics(period)
     waves = cosinor.columns(model.time)
-    if not model.settings.is_published:
+    if model.settings.choices.safeguards:
         waves = np.hstack([adjustment, waves])
         if column_space(waves).shape[1] < waves.shape[1]:
             raise InputError(
@@ -46,14 +46,14 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
         total = np.maximum(np.nansum(adjusted**2, axis=1), 1e-300)
         share[rows] = np.clip(1 - wave.variance * wave.df / total, 0, 1)
         df[rows], coefficients[rows] = level.df - 2, wave.coefficients[:, -2:]
-        if not model.settings.is_published:
+        if model.settings.choices.safeguards:
             df[rows][wave.df != df[rows]] = 0  # the gaps hide the rhythm
     status[(status == OK) & (df < 1)] = TOO_FEW_VALUES
     share[status != OK] = coefficients[status != OK] = np.nan
 
     count = np.sum(~np.isnan(values), axis=1)
     power = share * (count - 1) / 2
-    if model.settings.is_published:
+    if not model.settings.choices.safeguards:
         # The number of independent frequencies, after Horne and Baliunas (1986).
         searched = np.maximum(np.trunc(-6.362 + 1.193 * count + 0.00098 * count**2), 1)
         p = -np.expm1(searched * np.log1p(-np.exp(-np.maximum(power, 1e-12))))
@@ -72,6 +72,6 @@ def lomb_scargle(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
 
 def _adjustment(model: RhythmModel) -> np.ndarray:
     columns = [model.conditions.columns, *model.covariates.values()]
-    if model.subjects is not None and not model.settings.is_published:
+    if model.subjects is not None and model.settings.choices.safeguards:
         columns.append(indicators(model.subjects))
     return column_space(np.hstack(columns))

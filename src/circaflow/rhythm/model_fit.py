@@ -64,7 +64,7 @@ class ModelFit:
             carried = fit.solve(fit.averaged_curves.T).estimate(rows)[0].T @ self.model.curve_rows()
             curves = self.in_stratum(stratum.within).estimate(carried)
             return estimate.with_error(curves.variance, curves.unscaled, curves.df)
-        if is_difference and not self.model.settings.is_published:
+        if is_difference and self.model.settings.choices.safeguards:
             leak = fit.wave_fit.estimate(rows)[0]
             if np.sum(leak**2) > 1e-12:
                 return fit.misfit.correct(estimate, leak)
@@ -73,7 +73,7 @@ class ModelFit:
     def test(self, rows: np.ndarray, is_difference: bool = False) -> tuple[np.ndarray, np.ndarray]:
         """The moderated F statistic of `rows`, and its p-value."""
         stratum = self.model.stratum(rows)
-        if self.model.settings.is_published and stratum is not None:
+        if self.model.settings.choices.limma_f and stratum is not None:
             result = self.in_stratum(stratum).moderated.test(rows, shared_correlation=True)
             return result.f, result.p
         estimate = self.estimate(rows, is_difference)
@@ -119,7 +119,11 @@ class _StratumFit:
             weights = 1 / (shared + (1 - shared) / sizes)
         # Where a subject has several conditions, their noise cannot be told apart in averages.
         is_separable = units is None or model.subjects_are_nested
-        if not model.settings.is_published and model.conditions.codes is not None and is_separable:
+        if (
+            model.settings.choices.safeguards
+            and model.conditions.codes is not None
+            and is_separable
+        ):
             codes = self._averaged(model.conditions.codes[None].astype(float))[0].astype(int)
             weights = weights * group_weights(self.values, self.space, codes)
         return weights
@@ -146,12 +150,10 @@ class _StratumFit:
 
     @cached_property
     def moderated(self) -> ModeratedFit:
-        settings = self.whole.model.settings
-        robust = not settings.is_published if settings.robust is None else settings.robust
         return moderate(
             self.linear,
             trend=self.whole.weights is None or self.stratum.units is not None,
-            robust=robust,
+            robust=self.whole.model.settings.is_robust,
         )
 
     def estimate(self, rows: np.ndarray) -> Estimate:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import special
 
-from circaflow.rhythm.basis import Basis, Harmonics
 from circaflow.rhythm.estimate import Estimate
 from circaflow.stats.empirical_bayes import ModeratedFit
 from circaflow.stats.linear_model import indicators, residuals_in_blocks
+from circaflow.study.basis import Basis, Harmonics
 
 _FEWEST_GENES = 200
 _FEWEST_GROUP_DF = 0.99

@@ -6,18 +6,10 @@ from the level at which its question was randomised.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from circaflow.stats.linear_model import Blocks, LinearFit, fit_linear_model
-
-if TYPE_CHECKING:
-    from circaflow.rhythm.model import RhythmModel
-
-# A subject's samples a few minutes apart do show a rhythm, but comparing subjects shows it better.
-_MOST_VARIANCE_INFLATION = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,43 +48,3 @@ class Stratum:
 
     def spread(self, rows: np.ndarray) -> float:
         return float(np.trace(rows @ self.outline.design_covariance @ rows.T))
-
-
-def subject_strata(model: "RhythmModel") -> list[Stratum]:
-    """The strata in which to test, finest first."""
-    design, subjects, codes = model.design, model.subjects, model.conditions.codes
-    curves = model.curve_rows()
-    reported = curves.shape[1]
-    plain = Stratum(design, reported)
-    if subjects is None:
-        return [plain]
-    fixed = Stratum(design, reported, subjects)
-    correlated = Stratum(design, reported, subjects, is_correlated=True)
-    choice = model.settings.subject_model
-    if choice != "auto":
-        return [fixed if choice == "fixed" else correlated]
-    if model.settings.is_published:
-        asked = [curves, *(model.mean_rows(each.rows) for each in model.conditions.contrasts)]
-        return [fixed if all(map(fixed.can_test, asked)) else correlated]
-
-    # A visit is one subject's series of samples in one condition.
-    visits = (
-        subjects
-        if codes is None
-        else pd.factorize(subjects * (codes.max() + 1) + codes, sort=True)[0]
-    )
-    series = Stratum(design, reported, visits)
-    strata, within = [], None
-    if series.can_test(curves) and (
-        series.spread(curves) <= _MOST_VARIANCE_INFLATION * plain.spread(curves)
-    ):
-        strata, within = [series], series
-        design = np.hstack([model.conditions.columns, *model.covariates.values()])
-        reported = model.mean_count
-    for unit_codes in [visits, subjects] if visits.max() > subjects.max() else [subjects]:
-        units = Blocks(unit_codes)
-        owners = None
-        if unit_codes.max() > subjects.max():
-            owners = units.means(subjects[None].astype(float))[0].astype(int)
-        strata.append(Stratum(units.means(design.T).T, reported, owners, False, units, within))
-    return strata

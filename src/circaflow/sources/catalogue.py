@@ -16,6 +16,14 @@ FORMAT_VERSION = 1
 
 Assay = Literal["sequencing", "array", "salmon"]
 Route = Literal["reads", "salmon", "cel", "series_matrix", "supplementary", "ncbi_counts"]
+ROUTE_NAMES = {
+    "reads": "reads, with salmon",
+    "salmon": "salmon's output",
+    "cel": "CEL files, with RMA",
+    "series_matrix": "the series' processed values",
+    "supplementary": "a supplementary matrix",
+    "ncbi_counts": "NCBI's counts",
+}
 
 
 @dataclass

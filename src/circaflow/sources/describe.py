@@ -2,16 +2,7 @@
 
 import pandas as pd
 
-from circaflow.sources.catalogue import Plan
-
-_ROUTES = {
-    "reads": "reads, with salmon",
-    "salmon": "salmon's output",
-    "cel": "CEL files, with RMA",
-    "series_matrix": "the series' processed values",
-    "supplementary": "a supplementary matrix",
-    "ncbi_counts": "NCBI's counts",
-}
+from circaflow.sources.catalogue import ROUTE_NAMES, Plan
 
 
 def describe_sheet(sheet: pd.DataFrame) -> str:
@@ -33,7 +24,9 @@ def describe_sheet(sheet: pd.DataFrame) -> str:
 
 def describe_selection(plan: Plan) -> str:
     """Say which route the selected samples take, and how much raw data that downloads."""
-    summary = f"Selected: {len(plan.samples)} samples, to be measured from {_ROUTES[plan.route]}."
+    summary = (
+        f"Selected: {len(plan.samples)} samples, to be measured from {ROUTE_NAMES[plan.route]}."
+    )
     size = sum(sample.size for sample in plan.samples.values())
     if plan.accession and plan.route in ("reads", "cel"):
         summary += f" Download: {_describe_size(size) if size else 'size not listed'}."

@@ -1,10 +1,9 @@
 """Fetching the files that a plan needs. Cached files cost nothing, so any step may ask again."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from circaflow.errors import InputError
@@ -17,6 +16,7 @@ from circaflow.sources.files import open_bytes, safe_name
 from circaflow.sources.geo import series
 from circaflow.sources.geo.platform import read_platform
 from circaflow.sources.references import fetch_gene_info
+from circaflow.sources.settings import SourceSettings
 
 # Brainarray names a probe set after its gene, and a vendor's `1415670_at` looks just the same.
 _GENE_LEVEL_CDF = re.compile(r"ENTREZG|ENSG", re.IGNORECASE)
@@ -34,7 +34,7 @@ class Inputs:
     gene_info: Path | None = None
 
 
-def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache: Path) -> Inputs:
+def fetch_inputs(plan: Plan, settings: SourceSettings, client: Client, cache: Path) -> Inputs:
     """Download what a study of arrays or of processed values needs, unless it is cached."""
     inputs, species, platform = Inputs(), plan.species, plan.platform
     archive = "geo" if plan.accession.startswith("GSE") else "arrayexpress"
@@ -43,7 +43,7 @@ def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache:
         # One array is enough to find that there is no CDF, before all the others are fetched.
         chip_type = read_cel(_cel_file(plan, next(iter(plan.samples)), client, folder)).chip
         chip = find_chip(chip_type)
-        inputs.cdf = _cdf(settings.get("cdf"), chip, chip_type, client, cache / "cdf")
+        inputs.cdf = _cdf(settings.cdf, chip, chip_type, client, cache / "cdf")
         with open_bytes(inputs.cdf) as stream:
             label = inputs.cdf.name + stream.read(256).decode(errors="replace")
         inputs.cdf_names_genes = bool(_GENE_LEVEL_CDF.search(label))
@@ -57,7 +57,7 @@ def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache:
 
     if chip := find_chip(platform):
         platform = chip.platforms[0]
-    table = settings.get("platform_table") or (platform if platform.startswith("GPL") else None)
+    table = settings.platform_table or (platform if platform.startswith("GPL") else None)
     needs_symbols = bool(inputs.matrix or inputs.cdf_names_genes)
     try:
         if table and not inputs.cdf_names_genes:
@@ -66,7 +66,7 @@ def fetch_inputs(plan: Plan, settings: Mapping[str, Any], client: Client, cache:
             needs_symbols = (
                 bool(plan.accession) and not read_platform(inputs.platform_table)["symbol"].any()
             )
-        if needs_symbols and not settings.get("genes"):
+        if needs_symbols and not settings.genes:
             inputs.gene_info = fetch_gene_info(client, species, cache)
     except DownloadError as error:
         has_genes = inputs.platform_table or inputs.cdf_names_genes or not table

@@ -19,24 +19,23 @@ from circaflow.sources.geo.series_matrix import read_series_metadata, read_serie
 from circaflow.sources.inputs import Inputs
 from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
 from circaflow.sources.probes import collapse_probes, normalize, to_log2
+from circaflow.sources.settings import SourceSettings
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
 from circaflow.study import Measurements, read_measurements
 from circaflow.tables.layout import column_key
 
 
-def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurements:
+def measure(plan: Plan, inputs: Inputs, settings: SourceSettings) -> Measurements:
     """Return gene-level values, with a record of where they came from and what was done.
 
     Parameters
     ----------
     plan, inputs
         The selected samples and their files, from `plan_study` and `fetch_inputs`.
-    settings
-        The study's `scale` and `normalize`, where given.
     """
     record: dict[str, Any] = {"accession": plan.accession, "platform": plan.platform}
     symbols: pd.Series | str = ""
-    scale = "counts" if plan.route == "ncbi_counts" else settings.get("scale")
+    scale = "counts" if plan.route == "ncbi_counts" else settings.scale
     if inputs.cdf:
         values, scale = _raw_arrays(inputs.cel_files, inputs.cdf, inputs.cdf_names_genes), "log2"
         record |= {"values": "raw", "method": "RMA", "cdf": inputs.cdf.name}
@@ -52,11 +51,11 @@ def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurem
             values, symbols = _archive_matrix(inputs.matrix, plan, str(scale), settings)
         if next(iter(plan.samples.values())).assay == "array":
             values, logged = to_log2(values, scale, ". ".join(processing))
-            values, normalized = normalize(values, settings.get("normalize", "auto"))
+            values, normalized = normalize(values, settings.normalize)
             scale, record = "log2", record | logged | normalized
 
     platform = read_platform(inputs.platform_table) if inputs.platform_table else None
-    may_be_genes = plan.route == "supplementary" and not settings.get("platform_table")
+    may_be_genes = plan.route == "supplementary" and not settings.platform_table
     if platform is not None and may_be_genes and not values.index.isin(platform.index).any():
         note(f"No row of {record['file']} is a probe of {plan.platform}; they are taken as genes.")
         platform = None
@@ -72,13 +71,13 @@ def measure(plan: Plan, inputs: Inputs, settings: Mapping[str, Any]) -> Measurem
 
 
 def measure_salmon(
-    plan: Plan, folders: Mapping[str, str], files: Mapping[str, Any], settings: Mapping[str, Any]
+    plan: Plan, folders: Mapping[str, str], files: Mapping[str, Any], settings: SourceSettings
 ) -> Measurements:
     """Return genes' TPM and counts, unless a sample failed.
 
     `files` names the table of mapping `rates`, and `transcript_genes` or a `transcriptome`.
     """
-    rates = mapping_table(folders, settings["min_mapping_rate"])
+    rates = mapping_table(folders, settings.min_mapping_rate)
     refuse_failed_samples(rates, files["rates"])
     reference = files.get("transcript_genes") or files["transcriptome"]
     read = read_transcript_genes if "transcript_genes" in files else genes_from_fasta
@@ -102,9 +101,9 @@ def _raw_arrays(cel_files: Mapping[str, Path], cdf: Path, names_genes: bool) -> 
 
 
 def _archive_matrix(
-    path: Path, plan: Plan, scale: str, settings: Mapping[str, Any]
+    path: Path, plan: Plan, scale: str, settings: SourceSettings
 ) -> tuple[pd.DataFrame, pd.Series]:
-    duplicates = settings.get("duplicate_genes", "error")
+    duplicates = settings.duplicate_genes
     matrix = read_measurements(path, scale, duplicate_genes=duplicates)
     assert matrix.genes is not None
     columns = _match_columns(list(matrix.values.columns), plan, path)

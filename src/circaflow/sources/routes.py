@@ -1,21 +1,20 @@
 """Choosing the route from the selected samples' files to measurements."""
 
 from collections import Counter
-from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
 from circaflow.annotation import species_name
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.sources.affymetrix.chips import find_chip
-from circaflow.sources.catalogue import Catalogue, Plan, Route, Sample
+from circaflow.sources.catalogue import ROUTE_NAMES, Catalogue, Plan, Route, Sample
+from circaflow.sources.settings import SourceSettings
 from circaflow.sources.unit_sheets import is_quantified
 
 _RNA_STRATEGIES = {"", "rna-seq", "ssrna-seq", "fl-cdna", "ncrna-seq", "other"}
 
 
-def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: Mapping[str, Any]) -> Plan:
+def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettings) -> Plan:
     """Check that the selected samples belong together, and decide how to measure them.
 
     Parameters
@@ -24,9 +23,6 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: Mapping[str,
         All samples of the source.
     sheet
         The selected samples' fields, indexed by sample.
-    settings
-        The study's `values`, `supplementary_file`, `scale`, `species` and `cdf`, where given,
-        and its `transcriptome` and `transcript_genes`.
     """
     if unknown := [name for name in sheet.index if name not in catalogue.samples]:
         raise InputError(
@@ -38,9 +34,10 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: Mapping[str,
     strategy = _shared(samples, "strategy", "library_strategy")
     if strategy.lower() not in _RNA_STRATEGIES:
         raise InputError(f"The selected samples are {strategy}, which does not measure expression.")
-    species = species_name(settings.get("species") or _shared(samples, "organism", "organism"))
+    species = species_name(settings.species or _shared(samples, "organism", "organism"))
     platform = _shared(samples, "platform", "platform") if is_array else ""
     route = _choose_route(catalogue.accession, samples, platform, settings)
+    settings.check_route(route, ROUTE_NAMES[route])
     plan = Plan(samples, catalogue.accession, route, species, platform)
 
     if route in ("reads", "salmon", "cel"):
@@ -74,16 +71,16 @@ def _shared(samples: dict[str, Sample], attribute: str, column: str) -> str:
 
 
 def _choose_route(
-    accession: str, samples: dict[str, Sample], platform: str, settings: Mapping[str, Any]
+    accession: str, samples: dict[str, Sample], platform: str, settings: SourceSettings
 ) -> Route:
     assay = next(iter(samples.values())).assay
     raw: dict[str, Route] = {"sequencing": "reads", "salmon": "salmon", "array": "cel"}
-    values = settings.get("values", "auto")
+    values = settings.values
     if not accession:
-        if values not in ("auto", "raw") or settings.get("supplementary_file"):
+        if values not in ("auto", "raw") or settings.supplementary_file:
             raise InputError("`values` and `supplementary_file` need an `accession`. Remove them.")
         return raw[assay]
-    if settings.get("supplementary_file"):
+    if settings.supplementary_file:
         if values not in ("auto", "processed"):
             raise InputError(f"`supplementary_file` and `values: {values}` conflict. Keep one.")
         return "supplementary"
@@ -92,14 +89,14 @@ def _choose_route(
     processed: Route = (
         "series_matrix" if assay == "array" and accession.startswith("GSE") else "supplementary"
     )
-    if values == "auto" and assay == "array" and not settings.get("cdf"):
+    if values == "auto" and assay == "array" and not settings.cdf:
         has_cels = all(sample.runs for sample in samples.values())
         usable = has_cels and (find_chip(platform) or processed == "supplementary")
         return "cel" if usable else processed
     return processed if values == "processed" else raw[assay]
 
 
-def _check_raw_files(plan: Plan, settings: Mapping[str, Any]) -> None:
+def _check_raw_files(plan: Plan, settings: SourceSettings) -> None:
     problems = []
     for name, sample in plan.samples.items():
         if sample.problem:
@@ -114,17 +111,17 @@ def _check_raw_files(plan: Plan, settings: Mapping[str, Any]) -> None:
             f"({'; '.join(problems[:5])}). Leave them out with `exclude`"
             + (", or use processed `values`." if plan.accession else ", or mend them.")
         )
-    needs_genes = plan.route == "salmon" and not settings.get("transcript_genes")
+    needs_genes = plan.route == "salmon" and not settings.transcript_genes
     needs_reference = plan.route == "reads" or needs_genes
-    if needs_reference and not (plan.species or settings.get("transcriptome")):
+    if needs_reference and not (plan.species or settings.transcriptome):
         raise InputError(
             "The study needs a `species`, such as mus_musculus, or a FASTA file as `transcriptome`."
         )
 
 
-def _supplementary_link(catalogue: Catalogue, settings: Mapping[str, Any]) -> str:
+def _supplementary_link(catalogue: Catalogue, settings: SourceSettings) -> str:
     offered = [name for name in catalogue.supplementary if not name.endswith("_RAW.tar")]
-    name = settings.get("supplementary_file")
+    name = settings.supplementary_file
     if not offered:
         raise InputError(f"{catalogue.accession} has no processed matrix. Use `values: raw`.")
     if not name:
@@ -134,6 +131,6 @@ def _supplementary_link(catalogue: Catalogue, settings: Mapping[str, Any]) -> st
         )
     if name not in offered:
         raise InputError(f"{catalogue.accession} has no file {name!r}. {suggestion(name, offered)}")
-    if not settings.get("scale"):
+    if not settings.scale:
         raise InputError(f"State the `scale` of {name}: log2, linear, tpm or counts.")
     return catalogue.supplementary[name]

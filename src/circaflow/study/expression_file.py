@@ -10,18 +10,28 @@ import pandas as pd
 
 from circaflow.annotation import strip_version
 from circaflow.errors import InputError, listing
+from circaflow.files import PathLike
 from circaflow.notes import note
-from circaflow.study.frames import from_anndata
+from circaflow.study.frames import expression_frame
 from circaflow.study.names import match_names
 from circaflow.study.study import Measurements
 from circaflow.study.times import split_names
 from circaflow.tables import Matrix, find_column, read_matrix, read_matrix_columns, read_table
-from circaflow.tables.layout import PathLike, explained, find_layout
+from circaflow.tables.layout import explained, find_layout
+from circaflow.tables.table import InMemory, Source, as_text
 
 if TYPE_CHECKING:
     from anndata import AnnData
 
-SYMBOL_COLUMNS = ("symbol", "gene_symbol", "gene_name", "external_gene_name", "name")
+SYMBOL_COLUMNS = (
+    "symbol",
+    "gene_symbol",
+    "gene_name",
+    "external_gene_name",
+    "gene_symbols",
+    "feature_name",
+    "name",
+)
 GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez", "column_1")
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|mär|okt|dez)[a-z]*"
@@ -36,13 +46,14 @@ _SUMMARY_ROWS = (
 
 
 def read_measurements(
-    path: PathLike,
+    path: Source,
     scale: str,
     samples: Sequence[str] = (),
     duplicate_genes: str = "error",
+    layer: str | None = None,
 ) -> Measurements:
     """Read a matrix of genes by samples. `samples` tell if it lies the other way round."""
-    matrix = _read(path, samples)
+    matrix = _read(path, samples, layer)
     values, annotation = matrix.values, matrix.annotation
     if _is_transposed(values.index, values.columns, samples):
         if values.index.has_duplicates:
@@ -51,8 +62,7 @@ def read_measurements(
         values = values.T.rename_axis("gene")
         annotation = pd.DataFrame(index=values.index)
 
-    symbol_column = find_column(annotation.columns, *SYMBOL_COLUMNS)
-    symbols = annotation[symbol_column] if symbol_column else pd.Series("", index=values.index)
+    symbols = symbols_in(annotation)
     is_summary = values.index.str.fullmatch(_SUMMARY_ROWS)
     if is_summary.any():
         note(f"{path}: {listing(values.index[is_summary])} are not genes, and are left out.")
@@ -73,42 +83,89 @@ def read_measurements(
     return Measurements(values, scale, symbols.to_frame("symbol"))
 
 
-def with_symbols(measured: Measurements, path: PathLike) -> Measurements:
+def with_symbols(measured: Measurements, path: Source) -> Measurements:
     """Give the genes the symbols in a user's table, over any that they came with."""
     listed = _read_symbols(path, measured.values.index)
     genes = pd.DataFrame({"symbol": ""}, listed.index) if measured.genes is None else measured.genes
     return replace(measured, genes=genes.assign(symbol=listed.where(listed != "", genes["symbol"])))
 
 
-def sample_names(path: PathLike, samples: Sequence[str] = ()) -> list[str]:
+def sample_names(path: Source, samples: Sequence[str] = ()) -> list[str]:
     """Name a matrix's samples, from its header alone where that settles it."""
-    if Path(path).suffix.lower() == ".h5ad":
-        return list(_open_anndata(path, backed="r").obs_names)
-    columns = read_matrix_columns(path, _sample_columns(path, samples))
+    if (data := _anndata(path, backed="r")) is not None:
+        return list(data.obs_names)
+    if isinstance(path, InMemory):
+        columns = list(_read(path, samples).values.columns)
+    else:
+        columns = read_matrix_columns(path, _sample_columns(path, samples))
     if len(match_names(samples, columns)) == len(samples) and (samples or _timed(columns)):
         return columns
     rows = _read(path, samples).values.index if samples or len(columns) > 50 else pd.Index([])
     return list(rows if _is_transposed(rows, pd.Index(columns), samples) else columns)
 
 
-def anndata_sheet(path: PathLike) -> pd.DataFrame:
-    """The sample table of an .h5ad file, as text."""
-    observations = _open_anndata(path, backed="r").obs
-    return observations.astype(str).where(observations.notna(), "").rename_axis("sample")
+def symbols_in(annotation: pd.DataFrame) -> pd.Series:
+    column = find_column(map(str, annotation.columns), *SYMBOL_COLUMNS)
+    return annotation[column] if column else pd.Series("", index=annotation.index)
 
 
-def _open_anndata(path: PathLike, backed: str | None = None) -> "AnnData":
+def anndata_sheet(path: Source) -> pd.DataFrame | None:
+    """The sample table of an AnnData, as text. Any other matrix has none."""
+    data = _anndata(path, backed="r")
+    return None if data is None else as_text(data.obs).rename_axis("sample")
+
+
+def anndata_matrix(data: "AnnData", layer: str | None) -> Matrix:
+    """Turn an AnnData's samples by genes into genes by samples."""
+    layers = [name for name in data.layers if name is not None]
+    if layer not in layers and (layer is not None or data.X is None):
+        raise InputError(
+            f"The AnnData has no {'X' if layer is None else f'layer {layer!r}'}. "
+            + (f"Set `layer` to one of {listing(layers)}." if layers else "It has no layers.")
+        )
+    return Matrix(data.to_df(layer).T.astype(float).rename_axis("gene"), as_text(data.var))
+
+
+def _anndata(path: Source, backed: str | None = None) -> "AnnData | None":
+    if isinstance(path, InMemory):
+        return path.content if hasattr(path.content, "obs_names") else None
+    if Path(path).suffix.lower() != ".h5ad":
+        return None
     import anndata
 
     with explained(path):
         return anndata.read_h5ad(path, backed=backed)
 
 
-def _read(path: PathLike, samples: Sequence[str]) -> Matrix:
-    if Path(path).suffix.lower() == ".h5ad":
-        data = _open_anndata(path)
-        return Matrix(from_anndata(data), data.var.astype(str))
+def _read(path: Source, samples: Sequence[str], layer: str | None = None) -> Matrix:
+    if (data := _anndata(path)) is not None:
+        return anndata_matrix(data, layer)
+    if layer is not None:
+        raise InputError(f"`layer` has no effect, as {path} is no AnnData. Remove it.")
+    if isinstance(path, InMemory):
+        return _frame_matrix(pd.DataFrame(path.content, copy=False))
     return read_matrix(path, _sample_columns(path, samples))
+
+
+def _frame_matrix(frame: pd.DataFrame) -> Matrix:
+    """Part a frame as a file is parted: the genes' names, columns of text, and numbers."""
+    is_text = np.array(
+        [
+            column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().mean() > 0.5
+            for _, column in frame.items()
+        ],
+        bool,
+    )
+    text, names = as_text(frame.loc[:, is_text]), frame.index
+    if isinstance(names, pd.RangeIndex) and is_text.any():
+        names, text = text.iloc[:, 0], text.iloc[:, 1:]
+    names = pd.Index(list(map(str, names)), dtype=object, name="gene")
+    numbers = frame.loc[:, ~is_text] if is_text.any() else frame
+    values = expression_frame(
+        pd.DataFrame(numbers.to_numpy(), None, list(map(str, numbers)), copy=False)
+    )
+    values.index = names
+    return Matrix(values, text.set_axis(names))
 
 
 def _sample_columns(path: PathLike, samples: Sequence[str]) -> list[object]:
@@ -150,7 +207,7 @@ def _merge_duplicates(values: pd.DataFrame, how: str, scale: str) -> pd.DataFram
     return values
 
 
-def _read_symbols(path: PathLike, genes: pd.Index) -> pd.Series:
+def _read_symbols(path: Source, genes: pd.Index) -> pd.Series:
     table = read_table(path, expected=("gene", "symbol"))
     gene_column = find_column(table.columns, *GENE_COLUMNS)
     symbol_column = find_column(table.columns, *SYMBOL_COLUMNS)

@@ -8,7 +8,7 @@ import pandas as pd
 from circaflow.annotation import symbols_of
 from circaflow.errors import InputError, listing
 from circaflow.study.names import match_names
-from circaflow.study.study import Measurements, Study
+from circaflow.study.study import Measurements, Study, StudyRecord
 from circaflow.study.transform import DESCRIPTIONS, check_scale, kept_genes, to_log2
 
 _FEWEST_GENES_FOR_COPIES = 20
@@ -82,7 +82,7 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
     counts = values if measured.scale == "counts" else None
     if measured.counts is not None:
         counts = measured.counts.to_numpy(float)[kept][:, chosen]
-    record = {
+    record: StudyRecord = {
         "source": measured.record,
         "scale": measured.scale,
         "transform": DESCRIPTIONS[measured.scale],

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
 
 import pandas as pd
 
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.notes import note
+from circaflow.settings import Config
 from circaflow.study.names import find_level, match_names, matching_levels
+from circaflow.study.settings import DataSettings
 from circaflow.study.times import parse_times, split_names
 from circaflow.tables import find_column, read_table
-from circaflow.tables.layout import PathLike
+from circaflow.tables.table import Source
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "samples")
 TIME_COLUMNS = (
@@ -20,7 +21,7 @@ TIME_COLUMNS = (
 )
 
 
-def read_sheet(path: PathLike) -> pd.DataFrame:
+def read_sheet(path: Source) -> pd.DataFrame:
     """Read a sample sheet as text, indexed by sample."""
     table = read_table(path, expected=("sample", "time"))
     column = find_column(table.columns, *SAMPLE_COLUMNS, "column_1")
@@ -81,12 +82,14 @@ def sheet_column(sheet: pd.DataFrame, name: str, setting: str) -> str:
     return column
 
 
-def tidy_sheet(sheet: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+def tidy_sheet(sheet: pd.DataFrame, settings: DataSettings | Config) -> pd.DataFrame:
     """Apply `columns`, `rename`, `select` and `exclude`, in that order, and parse the times."""
+    if not isinstance(settings, DataSettings):
+        settings = DataSettings.from_config(settings)
     sheet = sheet.assign(sample=sheet.index)
-    for name, origin in (settings.get("columns") or {}).items():
+    for name, origin in (settings.columns or {}).items():
         sheet[name] = _derive(sheet, name, origin)
-    for name, replacements in (settings.get("rename") or {}).items():
+    for name, replacements in (settings.rename or {}).items():
         column = sheet_column(sheet, name, "rename")
         levels = sorted(sheet[column].unique())
         spelled = {
@@ -96,7 +99,7 @@ def tidy_sheet(sheet: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame
         sheet[column] = sheet[column].replace(spelled)
     everyone = sheet
     for setting in ("select", "exclude"):
-        for name, wanted in (settings.get(setting) or {}).items():
+        for name, wanted in (getattr(settings, setting) or {}).items():
             listed = _listed(everyone, name, wanted, setting)
             sheet = sheet[listed[sheet.index] == (setting == "select")]
             if sheet.empty:

@@ -1,13 +1,13 @@
 """A study, the measurements that it is built from, and their files."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypedDict, cast
 
 import pandas as pd
 
 from circaflow.errors import InputError
+from circaflow.files import PathLike
 from circaflow.tables import Bundle, load_bundle, save_bundle
-from circaflow.tables.layout import PathLike
 
 FORMAT_VERSION = 1
 
@@ -23,6 +23,19 @@ class Measurements:
     record: dict[str, Any] = field(default_factory=dict)
 
 
+class StudyRecord(TypedDict, total=False):
+    """How a study was prepared. `source` is the record of its `Measurements`."""
+
+    source: dict[str, Any]
+    scale: str
+    transform: str
+    genes: int
+    genes_kept: int
+    samples: int
+    sha256: dict[str, str]
+    notes: list[str]
+
+
 @dataclass(frozen=True)
 class Study:
     """Log2 expression, genes by samples, with what is known of both.
@@ -35,7 +48,7 @@ class Study:
     samples: pd.DataFrame
     genes: pd.DataFrame
     counts: pd.DataFrame | None = None
-    record: dict[str, Any] = field(default_factory=dict)
+    record: StudyRecord = field(default_factory=lambda: StudyRecord())
     excluded: pd.DataFrame = field(
         default_factory=lambda: pd.DataFrame(columns=["symbol", "status"]).rename_axis("gene")
     )
@@ -61,7 +74,7 @@ class Study:
 def save_study(study: Study, path: PathLike) -> None:
     frames = {"samples": study.samples, "genes": study.genes, "excluded": study.excluded}
     arrays = _arrays(study.expression, study.counts)
-    save_bundle(Bundle(arrays, frames, study.record), path, "study", FORMAT_VERSION)
+    save_bundle(Bundle(arrays, frames, dict(study.record)), path, "study", FORMAT_VERSION)
 
 
 def load_study(path: PathLike, counts: bool = True) -> Study:
@@ -78,7 +91,7 @@ def _load_study(path: PathLike, skip: tuple[str, ...]) -> Study:
     bundle = load_bundle(path, "study", FORMAT_VERSION, skip)
     expression, counts = _matrices(bundle)
     samples, genes, excluded = (bundle.frames[name] for name in ("samples", "genes", "excluded"))
-    return Study(expression, samples, genes, counts, bundle.record, excluded)
+    return Study(expression, samples, genes, counts, cast(StudyRecord, bundle.record), excluded)
 
 
 def save_measurements(measured: Measurements, path: PathLike) -> None:

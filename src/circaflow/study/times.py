@@ -7,7 +7,7 @@ from string import ascii_lowercase
 import numpy as np
 import pandas as pd
 
-from circaflow.errors import InputError
+from circaflow.errors import InputError, listing
 from circaflow.tables.numbers import is_missing
 
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
@@ -144,3 +144,14 @@ def _without_r_suffixes(names: list[str]) -> list[str]:
         )
         stems.append(stem if counts_up and {stem, f"{stem}.2"} & present else name)
     return stems
+
+
+def required_hours(time: pd.Series) -> np.ndarray:
+    """Parse the samples' times, none of which may be missing."""
+    hours = parse_times(time)
+    if hours.isna().any():
+        raise InputError(
+            f"There is no time for the sample {listing(hours.index[hours.isna()])}. "
+            "Add it, or leave the sample out."
+        )
+    return hours.to_numpy()

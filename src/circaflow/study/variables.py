@@ -10,7 +10,6 @@ import pyarrow as pa
 
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
-from circaflow.stats.linear_model import indicators
 from circaflow.study.sheet import sheet_column
 from circaflow.tables.numbers import NumberReader, is_missing, looks_numeric
 
@@ -97,12 +96,3 @@ def _are_codes(name: str, numbers: pd.Series) -> bool:
 
 def is_continuous(variable: pd.Series) -> bool:
     return variable.dtype.kind == "f"
-
-
-def centred_columns(variable: pd.Series) -> np.ndarray:
-    """Model columns for a covariate, centred so that other terms refer to its average."""
-    if is_continuous(variable):
-        columns = variable.to_numpy()[:, None] / (variable.std() or 1)
-    else:
-        columns = indicators(pd.factorize(variable, sort=True)[0])[:, 1:]
-    return columns - columns.mean(axis=0)

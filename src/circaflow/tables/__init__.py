@@ -3,13 +3,13 @@
 from circaflow.tables.bundle import Bundle, load_bundle, save_bundle
 from circaflow.tables.layout import read_rows
 from circaflow.tables.matrix import Matrix, read_matrix, read_matrix_columns
-from circaflow.tables.table import find_column, read_table
-from circaflow.tables.writing import atomic_path, write_json, write_table
+from circaflow.tables.table import InMemory, find_column, read_table
+from circaflow.tables.writing import write_json, write_table
 
 __all__ = [
     "Bundle",
+    "InMemory",
     "Matrix",
-    "atomic_path",
     "find_column",
     "load_bundle",
     "read_matrix",

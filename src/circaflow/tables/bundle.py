@@ -12,8 +12,8 @@ import pandas as pd
 import pyarrow as pa
 
 from circaflow.errors import InputError
-from circaflow.tables.layout import PathLike, explained
-from circaflow.tables.writing import atomic_path
+from circaflow.files import PathLike, atomic_path
+from circaflow.tables.layout import explained
 
 
 @dataclass(frozen=True)

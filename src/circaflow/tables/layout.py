@@ -14,8 +14,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from circaflow.errors import InputError
+from circaflow.files import PathLike
 
-PathLike = str | Path
 Row = tuple[int, list[str]]  # the line number, and the cells
 
 SEPARATORS = "\t;,| "

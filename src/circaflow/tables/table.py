@@ -2,13 +2,36 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
 
 from circaflow.errors import InputError, listing
-from circaflow.tables.layout import PathLike, column_key, find_layout, numbered_rows
+from circaflow.files import PathLike
+from circaflow.tables.layout import column_key, find_layout, numbered_rows
 
 MAX_TABLE_CELLS = 20_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class InMemory:
+    """A DataFrame or an AnnData that stands in for a file, and has a name in messages."""
+
+    name: str
+    content: Any
+
+    def __str__(self) -> str:
+        return self.name
+
+
+Source = PathLike | InMemory
+
+
+def as_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """The cells as a file would hold them, with durations in hours."""
+    frame = frame.apply(lambda c: c / pd.Timedelta(hours=1) if c.dtype.kind == "m" else c)
+    return frame.astype(str).where(frame.notna(), "").astype(object).map(str.strip)
 
 
 def find_column(columns: Iterable[str], *names: str) -> str | None:
@@ -29,7 +52,7 @@ def find_column(columns: Iterable[str], *names: str) -> str | None:
     return None
 
 
-def read_table(path: PathLike, expected: Collection[str] = ()) -> pd.DataFrame:
+def read_table(path: Source, expected: Collection[str] = ()) -> pd.DataFrame:
     """Read a TSV, CSV, gzip or workbook table as stripped text, indexed by line number.
 
     Nothing is converted: ``NA``, ``no`` and ``007`` stay as they are, and an empty cell is ``""``.
@@ -40,6 +63,29 @@ def read_table(path: PathLike, expected: Collection[str] = ()) -> pd.DataFrame:
         Column names that mark the header. Columns that match but for case and punctuation are
         given these names.
     """
+    if isinstance(path, InMemory):
+        table = _given_table(path, next(iter(expected)))
+    else:
+        table = _file_table(path, expected)
+    try:
+        spelled = {find_column(table.columns, name): name for name in expected}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    return table.rename(columns=spelled).rename_axis("line")
+
+
+def _given_table(given: InMemory, rows: str) -> pd.DataFrame:
+    """The frame's index, if it has one, becomes the column `rows`."""
+    frame = given.content
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"{given} must be a DataFrame or a path, not a {type(frame).__name__}.")
+    table = as_text(frame.rename(columns=str))
+    if not isinstance(frame.index, pd.RangeIndex):
+        table[rows] = frame.index.map(str)
+    return table.set_axis(range(1, len(table) + 1))
+
+
+def _file_table(path: PathLike, expected: Collection[str]) -> pd.DataFrame:
     layout = find_layout(path, expected)
     header = layout.header
     width = len(header)
@@ -65,8 +111,4 @@ def read_table(path: PathLike, expected: Collection[str] = ()) -> pd.DataFrame:
     names = [name or f"column_{index + 1}" for index, name in enumerate(header)]
     table = pd.DataFrame(list(rows.values()), index=list(rows), columns=names, dtype=object)
     used = [name for name, given in zip(names, header, strict=True) if given or table[name].any()]
-    try:
-        spelled = {find_column(used, name): name for name in expected}
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
-    return table[used].rename(columns=spelled).rename_axis("line")
+    return table[used]

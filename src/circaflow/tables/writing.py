@@ -1,9 +1,6 @@
 """Writing result files, which appear whole or not at all."""
 
 import json
-import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,28 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from circaflow.files import PathLike, atomic_path, write_bytes
 from circaflow.progress import gene_blocks
-from circaflow.tables.layout import PathLike
 
 SIGNIFICANT_DIGITS = 8
 
 
-@contextmanager
-def atomic_path(path: PathLike) -> Iterator[Path]:
-    """Yield a temporary path with the same suffix, and move it to `path` on success."""
-    final = Path(path)
-    final.parent.mkdir(parents=True, exist_ok=True)
-    partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
-    try:
-        yield partial
-        partial.replace(final)
-    finally:
-        partial.unlink(missing_ok=True)
-
-
 def write_json(content: Any, path: PathLike) -> None:
-    with atomic_path(path) as partial:
-        partial.write_text(json.dumps(content, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    write_bytes((json.dumps(content, indent=2, ensure_ascii=False) + "\n").encode(), path)
 
 
 def write_table(frame: pd.DataFrame, path: PathLike) -> None:
@@ -54,7 +37,9 @@ def write_table(frame: pd.DataFrame, path: PathLike) -> None:
 
 def _as_text(column: pd.Series) -> pa.Array:
     if column.dtype.kind == "f":
-        return pa.array(_rounded(column.to_numpy(float)), from_pandas=True).cast(pa.string())
+        return pa.array(rounded_to_digits(column.to_numpy(float)), from_pandas=True).cast(
+            pa.string()
+        )
     if column.dtype.kind in "biu":
         return pa.array(column).cast(pa.string())
     text = pa.array(column.astype(str).to_numpy(object), pa.string(), mask=column.isna().to_numpy())
@@ -65,7 +50,7 @@ def _as_text(column: pd.Series) -> pa.Array:
     return pc.if_else(needs_quotes, quoted, text)
 
 
-def _rounded(values: np.ndarray) -> np.ndarray:
+def rounded_to_digits(values: np.ndarray) -> np.ndarray:
     with np.errstate(all="ignore"):
         places = np.maximum(SIGNIFICANT_DIGITS - 1 - np.floor(np.log10(np.abs(values))), 0)
         rounded = np.round(values * 10.0**places) / 10.0**places

@@ -1,4 +1,4 @@
-"""Checking a config against the schemas, and filling in their defaults."""
+"""Checking a config against its schema, and filling in the defaults."""
 
 import re
 from collections.abc import Mapping
@@ -10,10 +10,12 @@ from typing import Any
 import yaml
 from jsonschema import Draft202012Validator, ValidationError
 
+from circaflow.analyses.declaration import all_analyses
 from circaflow.errors import InputError, listing, suggestion
+from circaflow.settings import Config, Schema
+from circaflow.workflow.plan import all_settings
 
-Settings = dict[str, Any]
-
+_WORK = ("studies", "simulation", "figures")
 _TYPE_WORDS = {
     "array": "a list, such as [a, b]",
     "boolean": "true or false",
@@ -25,7 +27,7 @@ _TYPE_WORDS = {
 }
 
 
-def read_yaml(path: Path) -> Settings:
+def read_yaml(path: Path) -> dict[str, Any]:
     return yaml.load(path.read_text("utf-8"), Loader=yaml.CSafeLoader)
 
 
@@ -52,33 +54,43 @@ def refuse_yaml_traps(path: Path) -> None:
             refuse(node, f"would be read as {yaml.safe_load(node.value)}. Put it in quotes.")
 
 
-def load_schema(folder: Path) -> Settings:
-    """Merge the schemas of all stages. Each adds top-level keys and keys of `$defs/study`."""
-    schema: Settings = {}
-    for path in sorted(folder.glob("*.schema.yaml")):
-        _merge(schema, read_yaml(path))
+def study_schema() -> Schema:
+    """Every key of a study, from the settings that the steps declare."""
+    keys = {key: rule for kind in all_settings() for key, rule in kind.properties().items()}
+    for key in ("preset", "seed"):  # their defaults are the project's
+        keys[key] = {word: value for word, value in keys[key].items() if word != "default"}
+    keys["analyses"] = {"type": "array", "minItems": 1, "items": {"enum": list(all_analyses())}}
+    return {"type": "object", "additionalProperties": False, "properties": keys}
+
+
+def load_schema(root: Path) -> Schema:
+    schema = read_yaml(root / "workflow" / "schemas" / "config.schema.yaml")
+    schema["$defs"]["study"] = study_schema()
     return schema
 
 
-def _merge(into: Settings, part: Settings) -> None:
-    for key, value in part.items():
-        if isinstance(into.get(key), dict):
-            _merge(into[key], value)
-        else:
-            into[key] = value
+def project_config(config: Config, root: Path) -> Config:
+    """Check a project's config. One that asks for nothing runs the demo."""
+    # Snakemake would merge a `configfile:` with the user's, and so add the demo to their run.
+    if not any(key in config for key in _WORK):
+        config = read_yaml(root / "config" / "config.yaml") | dict(config)
+    checked = checked_config(config, load_schema(root))
+    if not checked["studies"] and "simulation" not in checked:
+        raise InputError("The config has no study. Indent one, by name, under `studies:`.")
+    return checked
 
 
-def checked_config(config: Mapping[str, Any], schema: Settings) -> Settings:
+def checked_config(config: Config, schema: Schema, subject: str = "config") -> dict[str, Any]:
     """Return `config` with its defaults, or raise an error that lists all that is wrong."""
     completed = _complete(config, schema, schema)
     errors = Draft202012Validator(schema).iter_errors(completed)
     problems = sorted({problem for error in errors for problem in _describe(error)})
     if problems:
-        raise InputError("The config needs mending:\n" + "\n".join(f"  {p}" for p in problems))
+        raise InputError(f"The {subject} needs mending:\n" + "\n".join(f"  {p}" for p in problems))
     return completed
 
 
-def _complete(value: Any, schema: Any, root: Settings) -> Any:
+def _complete(value: Any, schema: Any, root: Schema) -> Any:
     """Fill in defaults, and undo what is harmless: letter case, empty keys, a list of one."""
     if not isinstance(schema, dict):
         return value

@@ -1,4 +1,4 @@
-"""What surrounds every script: its log, and errors that a user can read."""
+"""What surrounds every script: its log, its record, and errors that a user can read."""
 
 import errno
 import logging
@@ -10,11 +10,15 @@ from typing import Any
 
 from circaflow.errors import InputError
 from circaflow.notes import logger
+from circaflow.workflow.ledger import Origin, job_origin, recorded
 
 
 @contextmanager
-def job(snakemake: Any) -> Iterator[None]:
-    """Log to the rule's file. Notes and errors reach the terminal too, with no traceback."""
+def job(snakemake: Any) -> Iterator[Origin]:
+    """Log to the rule's file, and record what the outputs are made from.
+
+    Notes and errors reach the terminal too, with no traceback.
+    """
     terminal = logging.StreamHandler()
     terminal.setLevel(logging.WARNING)
     subject = "/".join(map(str, snakemake.wildcards)) or snakemake.rule
@@ -27,8 +31,14 @@ def job(snakemake: Any) -> Iterator[None]:
     logging.raiseExceptions = False  # a full disk must not add a traceback for each log line
     logger.info("%s: %s", snakemake.rule, dict(snakemake.params.items()))
     start = time.perf_counter()
+    wildcards, params = snakemake.wildcards, snakemake.params
+    study = (wildcards.get("dataset") or wildcards.get("study") or "").partition("/")[0]
     try:
-        yield
+        inputs, outputs = (list(map(str, paths)) for paths in (snakemake.input, snakemake.output))
+        settings, planned = params.get("settings", {}), params.get("planned", [])
+        origin = job_origin(study or None, settings, inputs, planned)
+        with recorded(origin, outputs):
+            yield origin
     except InputError as error:
         logger.error("%s", error)
         sys.exit(1)

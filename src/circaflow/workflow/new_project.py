@@ -5,10 +5,11 @@ from pathlib import Path
 from string import Template
 
 from circaflow.errors import InputError, listing
+from circaflow.files import write_bytes
 from circaflow.simulation.demo import demo_study
 from circaflow.study.expression_file import sample_names
 from circaflow.study.times import split_names
-from circaflow.tables import atomic_path, write_table
+from circaflow.tables import write_table
 
 EXAMPLE_MATRIX = "example_counts.tsv"
 
@@ -36,6 +37,5 @@ def start_project(folder: Path, template: Path, matrix: str | None) -> str:
         condition=("" if is_compared else "# ") + "condition: condition",
     )
     write_table(sheet, folder / "samples.tsv")
-    with atomic_path(folder / "config.yaml") as partial:
-        partial.write_text(config, "utf-8")
+    write_bytes(config.encode(), folder / "config.yaml")
     return f"Wrote {', '.join(names)}.\n{advice}"

@@ -11,3 +11,12 @@ def scaled(base: float, per_input_mb: float = 0) -> Callable[..., int]:
         return round((base + per_input_mb * input.size_mb) * 2 ** (attempt - 1))
 
     return resource
+
+
+def growing(base: float, each: float, amount: Callable[[Any], float]) -> Callable[..., int]:
+    """Like `scaled`, from an `amount` that the plan knows before there is any input."""
+
+    def resource(wildcards: Any, attempt: int) -> int:
+        return round((base + each * amount(wildcards)) * 2 ** (attempt - 1))
+
+    return resource

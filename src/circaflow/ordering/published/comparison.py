@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
+from circaflow.annotation import main_names
 from circaflow.errors import InputError, listing
 from circaflow.ordering.agreement import FEWEST_TIMES, accuracy, aligned
-from circaflow.ordering.genes import main_names
 from circaflow.ordering.published.cosinor import (
     CUTOFF,
-    cosinor_design,
     modified_cosinor,
     peak_time,
 )
@@ -21,7 +20,8 @@ from circaflow.ordering.result import Ordering, with_recorded_times
 from circaflow.stats import circular
 from circaflow.stats.linear_model import fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
-from circaflow.study.frames import expression_frame, for_each_sample, required_hours, sample_frame
+from circaflow.study.basis import cosinor_design
+from circaflow.study.inputs import Input, read_input
 
 _LOST_SHARE = 0.5
 
@@ -59,8 +59,8 @@ def peak_agreement(
     return genes, figures
 
 
-def _members(group: object, reference: str, samples: pd.Index) -> tuple[pd.Series, list[str]]:
-    groups = for_each_sample(group, samples, "group").astype(str)
+def _members(group: object, reference: str, given: Input) -> tuple[pd.Series, list[str]]:
+    groups = given.for_each_sample(group, "group").astype(str)
     others = sorted(set(groups) - {reference})
     if not others or reference not in set(groups):
         raise InputError(
@@ -83,8 +83,9 @@ def cyclops_by_group(
     This is the paper's treatment of liver tumours. The result is ordered only if every group is,
     and `settings` are those of `cyclops`.
     """
-    frame = expression_frame(expression)
-    groups, others = _members(group, reference, frame.columns)
+    given = read_input(expression, samples, settings.get("symbols"), settings.pop("layer", None))
+    frame, settings["symbols"] = given.expression, given.symbols
+    groups, others = _members(group, reference, given)
     normal = frame.loc[:, groups == reference]
     parts = {reference: cyclops(normal, seed=seed, **settings)}
     for name in others:
@@ -101,7 +102,7 @@ def cyclops_by_group(
         quality={"groups": {n: {"verdict": p.verdict} | p.quality for n, p in parts.items()}},
         null=pd.concat([part.null.assign(group=name) for name, part in parts.items()]),
     )
-    return with_recorded_times(result, sample_frame(samples, expression, frame.columns), seed)
+    return with_recorded_times(result, given.samples, seed)
 
 
 def lost_rhythms(
@@ -116,9 +117,9 @@ def lost_rhythms(
     no cutoffs for (i) and (ii), so these are the one that it uses elsewhere. The pooled model
     is fitted to log2 values, with a mean for each group, whose difference `mean_p` tests.
     """
-    frame = expression_frame(expression)
-    hours = required_hours(for_each_sample(phase, frame.columns, "phase"))
-    groups, others = _members(group, reference, frame.columns)
+    given = read_input(expression)
+    frame, hours = given.expression, given.hours(phase, "phase")
+    groups, others = _members(group, reference, given)
     is_reference = (groups == reference).to_numpy()
     cycles = modified_cosinor(frame.loc[:, is_reference], hours[is_reference])
     tables = []

@@ -4,22 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, angle_grid, harmonics
+from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, angle_grid
 from circaflow.ordering.cohort import centred
 from circaflow.progress import gene_blocks
 from circaflow.stats import circular
 from circaflow.stats.linear_model import fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
-from circaflow.study.frames import expression_frame, for_each_sample, required_hours
+from circaflow.study.basis import cosinor_design
+from circaflow.study.inputs import read_input
 
 CUTOFF = 0.05
 _CUTS = 24
 _LEAST_RATIO = 1.66
 _PARAMETERS = 5  # the line's two, its cut point, the cosine and the sine
-
-
-def cosinor_design(hours: Array) -> Array:
-    return np.column_stack([np.ones(len(hours)), harmonics(hours / HOURS_PER_RADIAN)[:, :2]])
 
 
 def peak_time(waves: Array) -> Array:
@@ -39,8 +36,8 @@ def modified_cosinor(expression: pd.DataFrame, phase: object) -> pd.DataFrame:
     For each gene `p`, `q`, `p_bonferroni`, `amplitude` (log2), `peak_time`, `peak_trough_ratio`,
     and `significant`: a Bonferroni p under 0.05 and a ratio above 1.66.
     """
-    frame = expression_frame(expression)
-    hours = required_hours(for_each_sample(phase, frame.columns, "phase"))
+    given = read_input(expression)
+    frame, hours = given.expression, given.hours(phase, "phase")
     matrix = frame.to_numpy()
     parts = [_test(matrix[rows], hours) for rows in gene_blocks(matrix, "Cosinor regression")]
     table = pd.concat(parts).set_axis(frame.index)

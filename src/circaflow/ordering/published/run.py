@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from circaflow.annotation import PAR_BZIP, PAR_BZIP_PEAK, Symbols, main_names
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.ordering.agreement import alignment
+from circaflow.ordering.atlas import catalogue
 from circaflow.ordering.circle import HOURS_PER_RADIAN, Array
 from circaflow.ordering.cohort import check_size
-from circaflow.ordering.genes import PAR_BZIP, PAR_BZIP_PEAK, Symbols, main_names
-from circaflow.ordering.model import log2_frame
 from circaflow.ordering.published.autoencoder import STARTS, fit_autoencoder
 from circaflow.ordering.published.cosinor import CUTOFF, modified_cosinor
 from circaflow.ordering.published.quality import (
@@ -24,7 +24,7 @@ from circaflow.ordering.published.seeds import choose_seeds, eigenbasis, scaled_
 from circaflow.ordering.result import Ordering, with_recorded_times
 from circaflow.ordering.verdict import verdict_of
 from circaflow.stats import circular
-from circaflow.study.frames import sample_frame
+from circaflow.study.inputs import read_input
 
 _ANCHOR_RATIO = 1.25
 
@@ -35,6 +35,7 @@ def cyclops(
     *,
     seeds: str | Iterable[str] = "paper",
     symbols: Symbols = None,
+    layer: str | None = None,
     variation: Sequence[float] | None = None,
     project_onto: tuple[pd.DataFrame, Ordering] | None = None,
     starts: int = STARTS,
@@ -45,7 +46,7 @@ def cyclops(
 
     Parameters
     ----------
-    expression, samples, symbols
+    expression, samples, symbols, layer
         As for `order`.
     seeds
         Mouse or human genes, ``all``, or the name of one of `seed_lists`.
@@ -63,19 +64,19 @@ def cyclops(
     An ordering with no intervals and no model. Unless the cohort is projected, the direction is
     the paper's convention (most samples after 12 h), and may be the reverse of time's.
     """
-    frame = log2_frame(expression)
-    samples = sample_frame(samples, expression, frame.columns)
+    given = read_input(expression, samples, symbols, layer)
+    frame, samples, symbols = given.expression, given.samples, given.symbols
     check_size(len(samples))
     if starts < 1 or shuffles < 0:
         raise InputError("`starts` must be 1 or more, and `shuffles` 0 or more.")
-    names = main_names(frame.index, symbols)
+    names = main_names(frame.index, symbols, catalogue().index)
     if project_onto is None:
         rows = choose_seeds(frame, names, seed_names(seeds, names), variation)
     else:
         rows = _rows_of(project_onto[1].genes.index, frame)
     scaled = template = scaled_seeds(frame.to_numpy()[rows])
     if project_onto is not None:
-        other = log2_frame(project_onto[0])
+        other = read_input(project_onto[0]).expression
         template = scaled_seeds(other.to_numpy()[_rows_of(frame.index[rows], other)])
     basis = eigenbasis(template)
     eigengenes = basis.eigengenes(scaled)

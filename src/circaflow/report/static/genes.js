@@ -44,13 +44,15 @@ function curvesOf(gene) {
   });
 }
 
-// Each gene's symbol and ID in lower case. A clock gene also answers to its human symbol.
+// Each gene's names in lower case: its symbol, its ID, and any former or homologous symbol.
 let searchable;
 
 function search(query) {
-  searchable ??= data.genes.map((id, gene) =>
-    [symbolOf(gene), id, data.clock[gene] ?? id.split(".")[0]].map((name) => name.toLowerCase()),
-  );
+  searchable ??= data.genes.map((id, gene) => {
+    const others = data.otherNames[gene] ?? [];
+    const names = [symbolOf(gene), id, data.clock[gene] ?? id, id.split(".")[0], ...others];
+    return names.map((name) => name.toLowerCase());
+  });
   const whole = query.trim().toLowerCase();
   const listed = new Set([whole, ...whole.split(/[\s,;]+/)]);
   const exact = [];

@@ -6,10 +6,10 @@ from typing import Self
 import numpy as np
 
 from circaflow.errors import InputError
-from circaflow.rhythm.basis import Harmonics
-from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.model import RhythmModel
 from circaflow.stats.linear_model import column_space, indicators
+from circaflow.study.basis import Harmonics, cosinor_design
+from circaflow.study.conditions import Contrast
 
 FEWEST_VALUES = 4  # in each group, as in R
 _ALIKE_NOISE = 1.1  # a ratio of standard deviations
@@ -74,14 +74,14 @@ def pair_design(model: RhythmModel, contrast: Contrast) -> PairDesign:
         )
     time, cosinor = model.time[members], Harmonics(period)
     waves = cosinor.columns(time)
-    shared = np.c_[np.ones(len(time)), waves]
-    if not model.settings.is_published:
+    shared = cosinor_design(time, period)
+    if model.settings.choices.safeguards:
         shared = replace(model, additive=True, basis=cosinor).design[members]
         if model.subjects is not None:
             shared = np.hstack([shared, indicators(model.subjects)[members]])
     differences = waves * is_second[:, None]
     design = PairDesign(
-        members, is_second, column_space(shared), differences, not model.settings.is_published
+        members, is_second, column_space(shared), differences, model.settings.choices.safeguards
     )
     if not design.can_test():
         raise InputError(

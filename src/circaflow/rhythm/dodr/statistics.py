@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 
 from circaflow.progress import gene_blocks
-from circaflow.rhythm.basis import Harmonics
-from circaflow.rhythm.conditions import Contrast
 from circaflow.rhythm.dodr.design import FEWEST_VALUES, PairDesign, pair_design
 from circaflow.rhythm.dodr.rank_regression import COARSE, FINE, dispersion, rank_residuals
 from circaflow.rhythm.dodr.scale import rank_scale
@@ -18,6 +16,8 @@ from circaflow.rhythm.status import CONSTANT, OK, TOO_FEW_VALUES, gene_status
 from circaflow.stats import circular
 from circaflow.stats.linear_model import column_space, fit_linear_model, residuals_in_blocks
 from circaflow.stats.variance_prior import f_tail
+from circaflow.study.basis import Harmonics
+from circaflow.study.conditions import Contrast
 
 TOO_MANY_TIES = "too_many_ties"
 # Shares of all pairs of samples. The scale rests on the closest fifth or so, which ties distort.

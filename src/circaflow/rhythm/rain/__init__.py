@@ -11,20 +11,27 @@ from circaflow.rhythm.rain.published import published_rain
 from circaflow.rhythm.status import OK, gene_status
 from circaflow.stats import circular
 from circaflow.stats.multiple_testing import benjamini_hochberg
-from circaflow.study.frames import expression_frame, for_each_sample, required_hours
+from circaflow.study.inputs import read_input
 
 
 def rain(
-    expression: Any, time: Any, period: float = 24, calibrated: bool = True, seed: int = 1
+    expression: Any,
+    time: Any,
+    period: float = 24,
+    calibrated: bool = True,
+    seed: int = 1,
+    *,
+    layer: str | None = None,
 ) -> pd.DataFrame:
     """Test each gene for a rhythm of any umbrella shape (Thaben and Westermark 2014).
 
     Parameters
     ----------
     expression
-        A DataFrame of genes by independent samples, or an AnnData. NaN is a missing value.
+        A DataFrame of genes by independent samples, an AnnData or a path. NaN is missing.
     time
-        Hours, or text such as ``ZT4``. A Series is matched to the samples by name.
+        Hours, or text such as ``ZT4``. A Series is matched to the samples by name, and a word
+        names a column of the AnnData's table.
     calibrated
         If False, give the p-values of R's ``rain``, which are too small on noise.
     seed
@@ -43,8 +50,8 @@ def rain(
     >>> float(result.loc["Dbp", "peak_time"]), bool(result.loc["Dbp", "p"] < 0.001)
     (8.0, True)
     """
-    frame = expression_frame(expression)
-    hours = required_hours(for_each_sample(time, frame.columns, "time"))
+    given = read_input(expression, layer=layer, is_log2=False)  # ranks need no logarithm
+    frame, hours = given.expression, given.hours(time)
     if not period > 0:
         raise InputError(f"`period` must be a positive number of hours, not {period!r}.")
     values = frame.to_numpy()

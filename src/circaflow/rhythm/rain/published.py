@@ -17,16 +17,21 @@ _TAGS = np.random.default_rng(0).integers(2**63, size=MOST_SAMPLES + 4, dtype=np
 _TAGS[-3:] |= np.uint64(1)  # odd multipliers lose no bits
 
 
-def published_rain(values: np.ndarray, time: np.ndarray, period: float) -> np.ndarray:
-    """Return rows of p-values, peak times, and hours from peak to trough."""
+def check_size(time: np.ndarray, period: float) -> None:
     step = sampling_step(time)
-    steps = round(period / step, 9)
-    if steps > 2 * MOST_POSITIONS or len(time) > MOST_SAMPLES:
+    if round(period / step, 9) > 2 * MOST_POSITIONS or len(time) > MOST_SAMPLES:
         raise InputError(
             f"The published RAIN takes up to {MOST_SAMPLES} samples at up to {2 * MOST_POSITIONS} "
             f"evenly spaced times a period; these are {len(time)} samples on a grid of "
-            f"{step * 60:g} min. Use the calibrated RAIN or the linear model."
+            f"{step * 60:g} min. Use `preset: calibrated`, or the calibrated RAIN."
         )
+
+
+def published_rain(values: np.ndarray, time: np.ndarray, period: float) -> np.ndarray:
+    """Return rows of p-values, peak times, and hours from peak to trough."""
+    check_size(time, period)
+    step = sampling_step(time)
+    steps = round(period / step, 9)
     index = np.rint((time - time.min()) / step).astype(int)
     # Where the step does not divide the period, R tries the whole numbers on either side.
     counts = range(max(math.floor(steps), 1), math.ceil(steps) + 1)

@@ -18,11 +18,11 @@ def sampling_step(time: np.ndarray) -> float:
     return max(int(np.gcd.reduce(ticks)), 1) / _TICKS_PER_HOUR
 
 
-def is_on_grid(time: np.ndarray, period: float) -> bool:
+def is_on_grid(time: np.ndarray, period: float, most: float = MOST_POSITIONS) -> bool:
     """Whether the times fill at least four, and half, of some evenly spaced times of day."""
     step = sampling_step(time)
     positions = period / step
-    if positions > MOST_POSITIONS or not math.isclose(positions, round(positions)):
+    if positions > most or not math.isclose(positions, round(positions)):
         return False
     filled = np.unique(np.rint((time - time.min()) / step) % round(positions)).size
     return filled >= max(4, positions / 2)

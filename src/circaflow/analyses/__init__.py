@@ -1,0 +1,1 @@
+"""The analyses. Each module declares one, and the steps that run it; none is listed elsewhere."""

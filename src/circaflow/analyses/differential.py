@@ -1,0 +1,26 @@
+"""Which rhythms, and which mean levels, differ between conditions."""
+
+import pandas as pd
+
+from circaflow.analyses.checks import needs_condition
+from circaflow.analyses.declaration import Analysis, Section, step
+from circaflow.analyses.rhythm import CallSettings, called
+from circaflow.results import Dataset
+from circaflow.results.files import DIFFERENTIAL_EXPRESSION, DIFFERENTIAL_RHYTHM, FIT
+
+
+@step(DIFFERENTIAL_RHYTHM, DIFFERENTIAL_EXPRESSION, reads=[FIT], settings=[CallSettings])
+def call_differences(data: Dataset) -> tuple[pd.DataFrame, pd.DataFrame]:
+    results, gene_table = called(data), data.outline.gene_table
+    return gene_table(results.differential_rhythm), gene_table(results.differential_expression)
+
+
+ANALYSIS = Analysis(
+    __name__,
+    results=call_differences.writes,
+    needs=["rhythm"],
+    checks=[needs_condition],
+    is_default=lambda data: data.is_timed and bool(data.model_settings.condition),
+    section=Section("changes", "Changes", '{% include "changes.html" %}', position=40),
+    methods='{% include "differential_methods.html" %}',
+)

@@ -1,0 +1,78 @@
+"""The steps that tell of a run: its record, and its report."""
+
+import json
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, TypedDict
+
+from circaflow import __version__
+from circaflow.analyses.declaration import step
+from circaflow.analyses.quality import QUALITY
+from circaflow.files import write_bytes
+from circaflow.results import Dataset, File, record
+from circaflow.settings import Settings, list_of, setting
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "pytximport")
+_NOT_SETTINGS = ("is_timed", "is_stale", "version")
+
+
+@dataclass(frozen=True)
+class ReportSettings(Settings):
+    dark_phase: Sequence[float] = setting(
+        (), uniqueItems=True, **list_of({"type": "number", "minimum": 0, "maximum": 24}, 2)
+    )
+
+
+class RunRecord(TypedDict):
+    versions: dict[str, str]
+    seed: int
+    settings: dict[str, Any]
+    sha256: dict[str, str]
+    study: dict[str, Any]
+
+
+def _read_drawings(folder: str) -> dict[str, bytes]:
+    return {path.stem: path.read_bytes() for path in Path(folder).glob("*.svg")}
+
+
+def _write_drawings(drawings: Mapping[str, bytes], folder: str) -> None:
+    for name, drawing in drawings.items():
+        write_bytes(drawing, Path(folder, f"{name}.svg"))
+
+
+RUN: File[RunRecord] = record("run")
+REPORT = File("results/{dataset}/report.html", lambda path: Path(path).read_bytes(), write_bytes)
+# Snakemake empties a folder that is an output, so the user's figures/ gets copies.
+DRAWINGS = File("work/{dataset}/figures", _read_drawings, _write_drawings)
+
+
+@step(RUN)
+def record_run(data: Dataset) -> RunRecord:
+    """Versions, settings, seed, input checksums, and how the study was prepared."""
+    is_job = "version" in data.config
+    libraries = ("snakemake", *_LIBRARIES) if is_job else _LIBRARIES
+    versions = {"circaflow": __version__, "python": platform.python_version()}
+    given = {
+        key: value
+        for key, value in data.config.items()
+        if key not in _NOT_SETTINGS and value is not None
+    }
+    study = data.outline.record
+    return {
+        "versions": versions | {name: version(name) for name in libraries},
+        "seed": data.model_settings.seed,
+        "settings": json.loads(json.dumps(given, default=str)),
+        "sha256": study["sha256"],
+        "study": {key: value for key, value in study.items() if key != "sha256"},
+    }
+
+
+@step(REPORT, DRAWINGS, reads=[RUN, QUALITY], settings=[ReportSettings])
+def write_report(data: Dataset) -> tuple[bytes, dict[str, bytes]]:
+    from circaflow.report.page import build_report  # planning a run needs no Matplotlib
+
+    report = build_report(data)
+    return report.html, report.figures

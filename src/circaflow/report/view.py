@@ -1,0 +1,184 @@
+"""A dataset's results, lined up with its matrix for the report."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from circaflow.analyses.declaration import Analysis, all_analyses
+from circaflow.analyses.quality import QUALITY
+from circaflow.analyses.rhythm import CallSettings
+from circaflow.annotation import core_clock
+from circaflow.ordering.result import OrderingSummary
+from circaflow.quality import SampleQuality
+from circaflow.report.steps import RUN, ReportSettings, RunRecord
+from circaflow.results import Dataset, File
+from circaflow.results.files import (
+    DIFFERENTIAL_EXPRESSION,
+    DIFFERENTIAL_RHYTHM,
+    FIT,
+    ORDERING,
+    PHASES,
+    RHYTHM,
+)
+from circaflow.rhythm.calls import cycles_in, resolve_cutoffs
+from circaflow.rhythm.fitted_curves import GeneCurves
+from circaflow.rhythm.fitting import FitRecord, suffixed
+from circaflow.study import Study
+from circaflow.study.design import Design
+
+# Reading just these columns of a gene table takes a third of the memory.
+_CALL = ("contrast", "status", "p", "q", "significant")
+_SIZES = ("change", "amplitude_change", "peak_shift", "log2_fold_change")
+_OF_EACH_CONDITION = ("p", "significant", "amplitude", "peak_time")
+
+
+def spaced(contrast: str) -> str:
+    return contrast.replace("_vs_", " vs ")
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One contrast's two tables, with the study's genes as rows."""
+
+    name: str
+    rhythm: pd.DataFrame
+    level: pd.DataFrame
+
+    @property
+    def label(self) -> str:
+        return spaced(self.name)
+
+
+class Tables(Mapping[str, pd.DataFrame]):
+    """A dataset's tables by name, each read when a template first asks for it."""
+
+    def __init__(self, data: Dataset, files: list[File[Any]]) -> None:
+        self._data, self._files = data, {file.name: file for file in files if file.is_table}
+        self._read: dict[str, pd.DataFrame] = {}
+
+    def __getitem__(self, name: str) -> pd.DataFrame:
+        if name not in self._read:
+            self._read[name] = self._data[self._files[name]]
+        return self._read[name]
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._files
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._files)
+
+    def __len__(self) -> int:
+        return len(self._files)
+
+
+class View:
+    def __init__(self, data: Dataset) -> None:
+        self.data, self.name = data, data.name
+        self.study: Study = data.study
+        self.design: Design = data.design
+        self.run: RunRecord = data[RUN]
+        self.quality: SampleQuality = data[QUALITY]
+        self.fit: FitRecord = data[FIT].record if FIT in data else {}
+        self.ordering: OrderingSummary | None = None
+        if ORDERING in data:
+            self.ordering = data[ORDERING]
+        self.values = self.design.columns_of(self.study.expression).to_numpy()
+        dark = data.settings(ReportSettings).dark_phase
+        self.dark_phase = (dark[0], dark[1]) if dark else None
+        is_day_lost = self.design.has_time and self.design.is_folded and self.design.period != 24
+        self.shaded = None if is_day_lost else self.dark_phase
+
+        files = {
+            analysis: [file for step in analysis.steps for file in step.writes if file in data]
+            for analysis in all_analyses().values()
+        }
+        self.analyses: list[Analysis] = [analysis for analysis, own in files.items() if own]
+        self.tables = Tables(data, [file for own in files.values() for file in own])
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.ordering is not None and self.ordering["verdict"] == "ordered"
+
+    @property
+    def phases(self) -> pd.DataFrame:
+        return self.tables[PHASES.name]
+
+    @property
+    def is_cyclops(self) -> bool:
+        """Whether the genes were tested as the CYCLOPS paper does, with its fixed cutoffs."""
+        return self.fit.get("rhythm_test") == "modified_cosinor"
+
+    @cached_property
+    def cutoffs(self) -> dict[str, float]:
+        given = CallSettings.from_config(self.run["settings"]).cutoffs.given()
+        return resolve_cutoffs(self.fit, given) if self.fit else {}
+
+    def _by_gene(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Line up a result table with the matrix's rows, and number them."""
+        rows = table.reindex(self.study.expression.index)
+        rows["significant"] = rows["significant"].eq(True)
+        return rows.reset_index(drop=True)
+
+    @cached_property
+    def rhythm(self) -> pd.DataFrame | None:
+        if RHYTHM not in self.data:
+            return None
+        own = [suffixed(key, name) for key in _OF_EACH_CONDITION for name in self.design.names]
+        return self._by_gene(self.data[RHYTHM.only([*_CALL, *own])])
+
+    def rhythm_columns(self, column: str) -> np.ndarray:
+        """Genes by conditions, of a column that the rhythm table has for each."""
+        assert self.rhythm is not None
+        return self.rhythm[[suffixed(column, name) for name in self.design.names]].to_numpy(float)
+
+    @cached_property
+    def curves(self) -> GeneCurves:
+        if self.rhythm is None:
+            return GeneCurves(self.values)
+        sizes = self.rhythm_columns("amplitude"), self.rhythm_columns("peak_time")
+        return GeneCurves(self.values, self.data.model, self.design.names, *sizes)
+
+    @cached_property
+    def cycles(self) -> np.ndarray:
+        """Genes by conditions: the rhythmic genes that show their rhythm in that condition."""
+        assert self.rhythm is not None
+        if len(self.design.names) == 1:
+            return self.rhythm[["significant"]].to_numpy()
+        return np.column_stack([cycles_in(self.rhythm, name) for name in self.design.names])
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        if DIFFERENTIAL_RHYTHM not in self.data:
+            return []
+        rhythms, levels = (
+            dict(list(self.data[file.only([*_CALL, *_SIZES])].groupby("contrast", sort=False)))
+            for file in (DIFFERENTIAL_RHYTHM, DIFFERENTIAL_EXPRESSION)
+        )
+        return [
+            Comparison(name, self._by_gene(rhythms[name]), self._by_gene(levels[name]))
+            for name in rhythms
+        ]
+
+    @cached_property
+    def clock_rows(self) -> pd.Series:
+        return core_clock(self.study.expression, self.study.genes["symbol"])
+
+    @cached_property
+    def symbols(self) -> np.ndarray:
+        """The study's, and the clock's own names for those of its genes that have just an ID."""
+        symbols = self.study.genes["symbol"].to_numpy(object, copy=True)
+        for name, row in self.clock_rows.items():
+            if symbols[row] == self.study.genes.index[row] and re.search(r"\d{5}", symbols[row]):
+                symbols[row] = name
+        return symbols
+
+    @property
+    def notes(self) -> list[str]:
+        record = self.study.record
+        records: list[Mapping[str, Any]] = [record["source"], record, self.ordering or {}, self.fit]
+        return list(dict.fromkeys(note for each in records for note in each.get("notes", [])))

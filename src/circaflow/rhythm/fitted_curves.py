@@ -1,0 +1,88 @@
+"""The points and fitted curves that are drawn for each gene."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from circaflow.progress import blocks
+from circaflow.rhythm.model import RhythmModel
+from circaflow.stats.linear_model import Blocks, fit_linear_model
+
+
+@dataclass(frozen=True)
+class GeneCurves:
+    """Refits a run's model, if it had one, to the genes that are asked for, without its tests.
+
+    `amplitude` and `peak_time` are the rhythm table's, genes by the conditions in `names`.
+    """
+
+    values: np.ndarray
+    model: RhythmModel | None = None
+    names: Sequence[str] = ()
+    amplitude: np.ndarray = field(default_factory=lambda: np.empty(0))
+    peak_time: np.ndarray = field(default_factory=lambda: np.empty(0))
+
+    @property
+    def adjusted_for(self) -> list[str]:
+        """What has been taken out of the points, so that they can be set beside the curves."""
+        if self.model is None:
+            return []
+        settings = self.model.settings
+        subject = [] if self._subjects is None else [str(settings.subject)]
+        drift = ["drift"] if settings.drift else []
+        return [*self.model.covariates, *subject, *drift]
+
+    def points(self, rows: np.ndarray) -> np.ndarray:
+        """Genes by samples, less the effects of covariates and subjects."""
+        values, model = self._without_subjects(rows), self.model
+        if model is None or not (model.covariates or model.settings.drift):
+            return values
+        coefficients = np.nan_to_num(fit_linear_model(values, model.design).coefficients)
+        first = model.curve_rows().shape[1]
+        return values - coefficients[:, first:] @ model.design[:, first:].T
+
+    @cached_property
+    def _subjects(self) -> Blocks | None:
+        """The subjects, if they have enough samples to tell their levels from noise."""
+        codes = None if self.model is None else self.model.subjects
+        return None if codes is None or 2 * (codes.max() + 1) > len(codes) else Blocks(codes)
+
+    def _without_subjects(self, rows: np.ndarray) -> np.ndarray:
+        """Move each subject to the level that its condition and covariates predict."""
+        values, subjects = self.values[rows], self._subjects
+        if self.model is None or subjects is None:
+            return values
+        design, codes = self.model.design, subjects.codes
+        within = np.nan_to_num(fit_linear_model(values, design, blocked=subjects).coefficients)
+        levels = subjects.means(values - within @ design.T)
+        averaged = subjects.means(design.T).T
+        is_constant = np.abs(design - averaged[codes]).max(axis=0) < 1e-9
+        between = np.c_[np.ones(len(averaged)), averaged[:, is_constant]]
+        levels -= np.nan_to_num(fit_linear_model(levels, between).coefficients) @ between.T
+        # The only sample of a subject would be moved right onto the curve.
+        return values - (levels * (np.bincount(codes) > 1))[:, codes]
+
+    def coefficients(self, rows: np.ndarray) -> np.ndarray:
+        """Genes by conditions by terms: the mean level, then the weights of `terms`."""
+        model = self.model
+        assert model is not None
+        points = [model.conditions.points[name] for name in self.names]
+        picks = np.array([np.vstack([model.mean_rows(w), model.curve_rows(w)]) for w in points])
+        curves = np.empty((len(rows), *picks.shape[:2]))
+        for part in blocks(len(rows), len(model.time), "Curves"):
+            fit = fit_linear_model(self._without_subjects(rows[part]), model.design)
+            curves[part] = np.tensordot(fit.coefficients[:, : picks.shape[2]], picks, (1, 2))
+        amplitude = self.amplitude[rows]
+        if model.basis.size == 2 and not model.settings.spline_knots:
+            # The table's own cosine, which knows of weights and subjects as well.
+            turn = 2 * np.pi * self.peak_time[rows] / model.settings.period
+            curves[..., 1], curves[..., 2] = amplitude * np.cos(turn), amplitude * np.sin(turn)
+        curves[np.isnan(amplitude)] = np.nan
+        return curves
+
+    def terms(self, time: np.ndarray) -> np.ndarray:
+        """Times by terms. A curve is this times its `coefficients`."""
+        assert self.model is not None
+        return np.c_[np.ones(len(time)), self.model.basis.columns(time)]

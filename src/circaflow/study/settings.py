@@ -1,0 +1,103 @@
+"""The settings that make a study, and those that decide its model."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from circaflow.errors import InputError
+from circaflow.presets import PRESETS, Preset
+from circaflow.settings import LEVEL, TEXT, Settings, list_of, setting
+
+_LEVELS_BY_COLUMN: dict[str, Any] = {
+    "type": "object",
+    "additionalProperties": {"type": "array", "minItems": 1, "items": LEVEL},
+}
+_DERIVED_COLUMN = {
+    "type": ["string", "object"],
+    "additionalProperties": False,
+    "required": ["from", "pattern"],
+    "properties": {"from": TEXT, "pattern": TEXT},
+}
+_CONTRAST = {
+    "description": "Write a contrast as [group, its reference], as two such pairs for the "
+    'difference between them, or as a factor or an interaction such as "genotype:diet".',
+    "anyOf": [TEXT, list_of(LEVEL, 2), list_of(list_of(LEVEL, 2), 2)],
+}
+
+
+@dataclass(frozen=True)
+class DataSettings(Settings):
+    """Which values and samples a study has, and what is known of them."""
+
+    expression: str | None = setting(is_file=True)
+    layer: str | None = None
+    scale: Literal["log2", "linear", "tpm", "counts"] | None = None
+    samples: str | None = setting(is_file=True)
+    genes: str | None = setting(is_file=True)
+    duplicate_genes: Literal["error", "highest", "sum"] = "error"
+    columns: Mapping[str, Any] | None = setting(type="object", additionalProperties=_DERIVED_COLUMN)
+    rename: Mapping[str, Mapping[object, object]] | None = None
+    select: Mapping[str, Any] | None = setting(**_LEVELS_BY_COLUMN)
+    exclude: Mapping[str, Any] | None = setting(**_LEVELS_BY_COLUMN)
+    split_by: str | None = None
+
+
+@dataclass(frozen=True)
+class QuestionSettings(Settings):
+    """What is compared and what is allowed for, in every analysis."""
+
+    preset: Literal["calibrated", "published"] = "calibrated"
+    condition: Sequence[str] = setting((), minItems=1)
+    reference: Sequence[object] = ()
+    contrasts: Mapping[str, Any] | None = setting(
+        type="object", propertyNames={"minLength": 1}, additionalProperties=_CONTRAST
+    )
+    covariates: Sequence[str] = ()
+    rhythm_covariates: Sequence[str] = ()
+    continuous: Sequence[str] = ()
+    categorical: Sequence[str] = ()
+    subject: str | None = None
+    period: float = setting(24, exclusiveMinimum=0)
+    seed: int = setting(1, minimum=0)
+
+    @property
+    def choices(self) -> Preset:
+        return PRESETS[self.preset]
+
+
+@dataclass(frozen=True)
+class FitSettings(Settings):
+    """How the curves are fitted."""
+
+    subject_model: Literal["auto", "fixed", "correlation"] = "auto"
+    harmonics: int = setting(1, minimum=1, maximum=12)
+    spline_knots: int | None = setting(minimum=3, maximum=24)
+    drift: bool = False
+    voom: bool = False
+    robust: bool | None = None
+
+
+@dataclass(frozen=True)
+class ModelSettings(FitSettings, QuestionSettings):
+    """All that decides a fit, kept apart from the cutoffs that only read it."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not (self.period > 0 and self.harmonics >= 1 and (self.spline_knots or 3) >= 3):
+            raise InputError(
+                "`period` must be above 0, `harmonics` 1 or more, `spline_knots` 3 or more."
+            )
+        if self.spline_knots and self.harmonics > 1:
+            raise InputError("Set `harmonics` or `spline_knots`, not both.")
+        if not self.subject:
+            self.refuse(["subject_model"], "without a `subject`")
+
+    @property
+    def is_robust(self) -> bool:
+        return self.choices.robust if self.robust is None else self.robust
+
+    def check_untimed(self) -> None:
+        self.refuse(
+            ["period", "drift"],
+            "on samples with no recorded time, whose phases are hours of one 24 h day",
+        )

@@ -1,0 +1,59 @@
+"""Finding, before any job starts, what is wrong with a study's settings and its design."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from circaflow.analyses.declaration import all_analyses
+from circaflow.errors import InputError, located
+from circaflow.report.steps import ReportSettings
+from circaflow.results import Dataset, File
+from circaflow.settings import Settings
+from circaflow.tables.layout import explained
+from circaflow.workflow.plan import Project, all_settings
+
+
+def study_files(project: Project, study: str) -> list[tuple[str, str]]:
+    """Each local file that a study's settings name, after its key."""
+    config = project.studies[study]
+    return [pair for kind in all_settings() for pair in kind.from_config(config).files()]
+
+
+def check_source(project: Project, study: str, made_by_rules: Iterable[str] = ()) -> None:
+    """What can be checked with no sample sheet."""
+    source = project.source(study)
+    source.check()
+    if project.studies[study]["voom"] and source.scale not in (None, "counts"):
+        raise InputError("`voom` needs read counts. Remove it, or give counts as `expression`.")
+    for _, path in study_files(project, study):
+        if path not in made_by_rules:
+            with explained(path):
+                Path(path).stat()
+
+
+def check_dataset(project: Project, data: Dataset, also_read: Iterable[File[Any]] = ()) -> None:
+    """Refuse a design that cannot answer its questions, and settings that no job would read."""
+    with located(data.name if "/" in data.name else None):
+        with located(data.config["samples"]):
+            design = data.design
+        for name in data.analyses:
+            with located(f"analysis {name!r}"):
+                for check in all_analyses()[name].checks:
+                    check(data)
+        if not design.has_time:
+            data.settings(ReportSettings).refuse(["dark_phase"], "without recorded times")
+        jobs = project.jobs_behind([*project.results(data), *also_read])
+        used = {kind for job in jobs if job.data.name == data.name for kind in job.step.settings}
+        for name, analysis in all_analyses().items():
+            for step in analysis.steps:
+                for kind in set(step.settings) - used:
+                    _refuse_unused(data, data.settings(kind), name)
+
+
+def _refuse_unused(data: Dataset, settings: Settings, analysis: str) -> None:
+    names = settings.changed(on_request=False)
+    if analysis in data.analyses:
+        settings.refuse(names, "on any table that this study gets")
+    times = "recorded" if data.is_timed else "no recorded"
+    reason = f"as this study, which has {times} times, does not run the analysis `{analysis}`"
+    settings.refuse(names, reason, f"Remove it, or add `{analysis}` to `analyses`.")

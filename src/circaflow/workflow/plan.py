@@ -1,0 +1,187 @@
+"""The plan of a run: each study's datasets, their analyses, and the jobs that make their files."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+import pandas as pd
+
+from circaflow.analyses.declaration import (
+    Step,
+    all_analyses,
+    analysis_modules,
+    chosen,
+    declared_in,
+    has_fitted_ordering,
+)
+from circaflow.analyses.preparation import prepare_study
+from circaflow.analyses.quality import SAMPLE_QUALITY
+from circaflow.errors import InputError, suggestion
+from circaflow.notes import collected_notes
+from circaflow.report.steps import REPORT, RUN, record_run, write_report
+from circaflow.results import Dataset, File, Store
+from circaflow.results.files import FIT, ORDERING, PHASES, RHYTHM, STUDY
+from circaflow.settings import Config, Settings
+from circaflow.simulation.demo import demo_samples
+from circaflow.sources.settings import SOURCE_SHEET, SourceSettings
+from circaflow.study.datasets import split_sheet, study_sheet
+from circaflow.study.design import is_mostly_timed
+from circaflow.study.settings import ModelSettings
+
+DEMO_SHEET = "resources/demo/samples.tsv"  # a rule writes it, so it may not be there yet
+
+
+@cache
+def all_steps() -> dict[str, Step]:
+    modules = [*analysis_modules(), "circaflow.report.steps", "circaflow.papers.comparisons"]
+    return {step.name: step for module in modules for step in declared_in(module, Step)}
+
+
+def all_settings() -> list[type[Settings]]:
+    kinds = [kind for step in all_steps().values() for kind in step.settings]
+    return list(dict.fromkeys([ModelSettings, *kinds]))
+
+
+@dataclass(frozen=True)
+class Job:
+    step: Step
+    data: Dataset
+
+    @property
+    def writes(self) -> list[File[Any]]:
+        return [file.of(self.data.name, self.data.batch) for file in self.step.writes]
+
+    def settings(self, data: Dataset | None = None) -> Config:
+        """Just the keys that the step uses, so that no other setting makes it run again."""
+        config, kinds = (data or self.data).config, list(self.step.settings)
+        if self.step is record_run or not config:
+            return config
+        if self.step is not prepare_study:
+            kinds.append(ModelSettings)
+        return {key: config[key] for kind in kinds for key in kind.properties()}
+
+
+class Project:
+    """The studies of a checked config.
+
+    Parameters
+    ----------
+    store
+        Gives an ordering's verdict, when the plan depends on it.
+    source_sheet
+        Gives the path of a study's sheet, where its source has to make that first.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        store: Store,
+        source_sheet: Callable[[str], str] = lambda study: SOURCE_SHEET.format(study=study),
+    ) -> None:
+        self.config, self._store, self._source_sheet = config, store, source_sheet
+        keys = [key for kind in all_settings() for key in kind.properties()]
+        shared = dict.fromkeys([*keys, "analyses"]) | {k: config[k] for k in ("preset", "seed")}
+        self.studies: dict[str, Config] = {
+            name: shared | study for name, study in config["studies"].items()
+        }
+        self._sheets: dict[str, pd.DataFrame] = {}
+        self._datasets: dict[str, dict[str, Dataset]] = {}
+
+    def source(self, study: str) -> SourceSettings:
+        return SourceSettings.from_config(self.studies[study])
+
+    def sheet(self, study: str) -> pd.DataFrame:
+        """The study's selected samples, tidied."""
+        if study not in self._sheets:
+            settings = self.source(study)
+            if settings.samples == DEMO_SHEET:
+                return demo_samples()
+            source = self._source_sheet(study) if settings.expression is None else None
+            with collected_notes(silent=True):  # the job that prepares the study keeps them
+                self._sheets[study] = study_sheet(settings, source)
+        return self._sheets[study]
+
+    def datasets(self, study: str) -> dict[str, Dataset]:
+        """The study itself, or ``study/value`` for each value of `split_by`."""
+        if study not in self._datasets:
+            parts = split_sheet(self.sheet(study), self.source(study).split_by)
+            names = {f"{study}/{part}".rstrip("/"): sheet for part, sheet in parts.items()}
+            self._datasets[study] = {name: self._dataset(name, names[name]) for name in names}
+        return self._datasets[study]
+
+    def _dataset(self, name: str, sheet: pd.DataFrame) -> Dataset:
+        config = self.studies[name.partition("/")[0]]
+        listed, analyses = config["analyses"], all_analyses()
+        is_timed = is_mostly_timed(sheet["time"]) or bool(listed and "ordering" not in listed)
+        data = Dataset(name, config, self._store, is_timed, sheet)
+        names = list(listed or [name for name, each in analyses.items() if each.is_default(data)])
+        for each in names:
+            names += [need for need in chosen(analyses[each].needs, data) if need not in names]
+        return replace(data, analyses=[each for each in analyses if each in names])
+
+    def dataset(self, name: str) -> Dataset:
+        study = name.partition("/")[0]
+        known = self.datasets(study) if study in self.studies else self.studies
+        if name not in known:
+            raise InputError(f"There is no study {name!r}. {suggestion(name, known)}")
+        return self.datasets(study)[name]
+
+    def job(self, step: Step, name: str = "", batch: str | None = None) -> Job:
+        """The job of `step` for the dataset `name`, or for the study or project around it."""
+        if step.scope == "dataset":
+            return Job(step, replace(self.dataset(name), batch=batch))
+        name = name.partition("/")[0] if step.scope == "study" else ""
+        studies = [name] if name else self.studies
+        parts = [data for study in studies for data in self.datasets(study).values()]
+        return Job(step, Dataset(name, self.studies.get(name, {}), self._store, parts=parts))
+
+    def producer(self, file: File[Any]) -> Job | None:
+        for step in all_steps().values():
+            if any(file.pattern == own.pattern for own in step.writes):
+                return self.job(step, str(file.dataset), file.batch)
+        return None
+
+    def reads(self, job: Job) -> list[File[Any] | str]:
+        step, data = job.step, job.data
+        files = chosen(step.reads, data)
+        if step.scope == "dataset" and step is not prepare_study:
+            files.append(STUDY)
+        if step.uses_times and not data.is_timed:
+            files += [ORDERING, PHASES]
+        if step is write_report:
+            shown = [file for file in self.results(data) if "{dataset}" in file.pattern]
+            files += [file for file in shown if self.is_available(file)]
+            if RHYTHM.of(data.name) in files:
+                files.append(FIT)
+        return [file if isinstance(file, str) else file.of(data.name) for file in files]
+
+    def results(self, data: Dataset) -> list[File[Any]]:
+        """The results of a dataset's analyses, were its ordering to succeed."""
+        analyses = [all_analyses()[name] for name in data.analyses]
+        return [file.of(data.name) for each in analyses for file in chosen(each.results, data)]
+
+    def wanted(self, data: Dataset) -> list[File[Any]]:
+        """All that the default target asks of a dataset, were its ordering to succeed."""
+        own: list[File[Any]] = [*prepare_study.writes, RUN]
+        if self.config["report"]:
+            own += [SAMPLE_QUALITY, REPORT]
+        return [*self.results(data), *(file.of(data.name) for file in own)]
+
+    def jobs_behind(self, files: Iterable[File[Any]]) -> list[Job]:
+        """The jobs that make these files, and all that those rest on."""
+        pending, jobs = list(files), {}
+        for file in pending:
+            job = self.producer(file)
+            if job and job.writes[0].path not in jobs:
+                jobs[job.writes[0].path] = job
+                pending += [read for read in self.reads(job) if isinstance(read, File)]
+        return list(jobs.values())
+
+    def is_available(self, file: File[Any]) -> bool:
+        """Whether a file rests on no ordering that failed. It waits for the verdicts."""
+        for job in self.jobs_behind([file]):
+            needs_phases = job.step.uses_times and not job.data.is_timed
+            if (needs_phases and not has_fitted_ordering(job.data)) or not job.step.when(job.data):
+                return False
+        return True
