@@ -1,14 +1,24 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/.installed
+PYTEST := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
 
-.PHONY: demo test lint benchmark setup pins
+.PHONY: demo quick test test-pandas3 lint benchmark setup pins
 
 demo: $(INSTALLED)
 	$(BIN)/snakemake --cores 2
 
+quick: $(INSTALLED)
+	$(PYTEST) --ignore tests/workflow -m "not slow"
+
 test: $(INSTALLED)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --dist worksteal
+	$(PYTEST)
+
+# These packages go before the environment's own on the path.
+test-pandas3: $(INSTALLED) envs/requirements-pandas3.txt
+	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/pandas3 \
+		--requirement envs/requirements-pandas3.txt
+	PYTHONPATH=$(CURDIR)/.venv/pandas3 $(PYTEST) --ignore tests/workflow
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

@@ -15,7 +15,7 @@ studies:
     # One row a sample, with the columns `sample` and `time` (4, ZT4 or 09:30).
     # If `time` is empty, circaflow infers it from the clock genes.
     samples: samples.tsv
-    # A table with the columns `gene` and `symbol`, if the matrix has IDs.
+    # A table with the columns `gene` and `symbol`, for IDs other than mouse or human genes'.
     # genes: genes.tsv
 
     # The column to compare: groups, a measure such as age, or a list such as [genotype, diet].

@@ -38,7 +38,8 @@ def breaches(source, package, own):
     for name in imports(source, package):
         top, _, rest = name.partition(".")
         home = rest.partition(".")[0] or "__version__"
-        if top.startswith("snakemake") or (top == "circaflow" and layers.get(home, len(layers)) > layers[own]):
+        is_below = top == "circaflow" and layers.get(home, len(layers)) > layers[own]
+        if is_below or top.startswith("snakemake"):
             yield name
 
 

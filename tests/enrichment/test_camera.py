@@ -9,8 +9,10 @@ from numpy.testing import assert_allclose
 
 from circaflow import InputError
 from circaflow.enrichment import camera, camera_preranked, match_sets
-from circaflow.enrichment.rhythms import differential_sets, study_model
-from circaflow.study import Study
+from circaflow.enrichment.rhythms import differential_sets
+from circaflow.rhythm.building import build_model
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 VALUES, SAMPLES, ANSWERS = (
     pd.read_csv(Path(__file__).parent / "r_answers" / f"{name}.tsv.gz", sep="\t")
@@ -43,10 +45,10 @@ def test_preranked_matches_limma_in_any_order_of_genes():
 
 
 def test_the_published_workflow_matches_limma():
-    study = Study(VALUES, SAMPLES.set_axis(VALUES.columns), pd.DataFrame(index=VALUES.index))
-    model = study_model(study, {"preset": "published", "condition": "changed"}, None)
+    samples = SAMPLES.set_axis(VALUES.columns)
+    model = build_model(read_design(samples, ModelSettings("published", "changed")))
     no_tables = pd.DataFrame(columns=["contrast"])
-    table = differential_sets(study, model, no_tables, no_tables, SETS).sort_values("set")
+    table = differential_sets(VALUES, model, no_tables, no_tables, SETS).sort_values("set")
     assert_allclose(table["p"], ANSWERS["preset"], 1e-6)
     assert table["direction"].tolist() == ANSWERS["direction"].str.lower().tolist()
 

@@ -5,12 +5,15 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
-from circaflow.workflow.ordering import order_study
 
 from circaflow import InputError, cyclops, order
 from circaflow.annotation import main_names
 from circaflow.ordering import atlas_prior
+from circaflow.ordering.settings import OrderingOptions
+from circaflow.ordering.studies import order_study
 from circaflow.stats import circular
+from circaflow.study.design import read_design
+from circaflow.study.settings import ModelSettings
 
 # Peaks in internal time, and amplitudes.
 CLOCK = {
@@ -74,6 +77,7 @@ def test_a_group_is_judged_with_the_covariates():
     study = SimpleNamespace(
         expression=expression, samples=samples, genes=expression.index.to_frame(name="symbol")
     )
-    settings = {"method": "clock", "seed": 1, "condition": "sex", "reference": "f"}
-    groups = order_study(study, settings | {"covariates": ["batch"]}, {}).quality["groups"]
+    settings = ModelSettings(condition="sex", reference="f", covariates=["batch"])
+    design = read_design(samples, settings, is_timed=False)
+    groups = order_study(study, design, OrderingOptions()).quality["groups"]
     assert [group["covariates"] for group in groups.values()] == [["batch"], ["batch"]]

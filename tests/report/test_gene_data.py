@@ -1,4 +1,5 @@
 from base64 import b64decode
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,10 @@ from circaflow.study.settings import ModelSettings
 
 def packed(data):
     return browser.browser_data(View(data))
+
+
+def renamed(study, names):
+    return replace(study, expression=study.expression.rename(index=names))
 
 
 def unpacked(text, dtype, rows):
@@ -49,8 +54,8 @@ def test_packed_points_keep_their_gaps_and_are_right_to_a_pixel(analyse):
 
 def test_past_the_limits_the_clock_and_the_best_genes_are_kept(analyse, monkeypatch):
     study = simulate_study(400, rhythmic=0.05, differential=0, noise=0.2)
-    study.expression.rename(index={"gene400": "Arntl"}, inplace=True)
-    study.expression.sort_index(ascending=False, inplace=True)
+    study = renamed(study, {"gene400": "Arntl"})
+    study = replace(study, expression=study.expression.sort_index(ascending=False))
     monkeypatch.setattr(browser, "MOST_POINTS", 24 * 21)
     monkeypatch.setattr(browser, "MOST_TABLE_BYTES", 34 * 100)
     data = packed(analyse(study))
@@ -88,7 +93,7 @@ def test_days_count_in_the_points_times_where_the_period_is_not_a_day(analyse):
 
 def test_a_gene_known_by_its_id_is_shown_and_searched_by_its_names(analyse):
     study = simulate_study(30)
-    study.expression.rename(index={"gene01": "ENSMUSG00000055116.6"}, inplace=True)
+    study = renamed(study, {"gene01": "ENSMUSG00000055116.6"})
     data = packed(analyse(study))
     assert (data["genes"][0], data["symbols"][0]) == ("ENSMUSG00000055116.6", "Arntl")
     assert "BMAL1" in data["otherNames"][0]
@@ -96,6 +101,6 @@ def test_a_gene_known_by_its_id_is_shown_and_searched_by_its_names(analyse):
 
 def test_a_plant_has_its_positive_control(analyse):
     study = simulate_study(30)
-    study.expression.rename(index={"gene01": "AT5G61380", "gene02": "AT2G46830"}, inplace=True)
+    study = renamed(study, {"gene01": "AT5G61380", "gene02": "AT2G46830"})
     data = packed(analyse(study))
     assert data["clock"] == data["symbols"][:2] == ["CCA1", "TOC1"]

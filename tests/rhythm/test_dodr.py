@@ -89,8 +89,8 @@ def test_reaches_the_least_dispersion(samples):
 
 def test_the_calibrated_form_corrects_the_null_rate():
     study = simulate_study(20_000, differential=0)
-    assert 0.062 < np.mean(run(study)["p"] <= 0.05) < 0.074
-    p = run(study, calibrated=True)["p"]
+    assert 0.062 < np.mean(run(study, calibrated=False)["p"] <= 0.05) < 0.074
+    p = run(study)["p"]
     assert 0.04 < np.mean(p <= 0.05) < 0.054
     assert np.mean(p <= 0.001) < 0.0016
 

@@ -5,7 +5,6 @@ import gzip
 import numpy as np
 import pandas as pd
 import pytest
-from circaflow.sources.jobs import SourceJobs
 
 from circaflow import InputError
 from circaflow.sources.catalogue import Catalogue, DataFile, Sample
@@ -212,8 +211,7 @@ def test_punctuation_that_tells_samples_apart_is_not_ignored(server, measured, t
         measured("GSE1", supplementary_file="GSE1_counts.txt.gz", scale="counts")
 
 
-@pytest.mark.parametrize("name", ["source_samples.tsv", "samples.tsv"])
-def test_a_sheet_that_the_run_would_overwrite_is_refused(name):
-    jobs = SourceJobs({"liver": {"samples": f"./results/liver/{name}"}}, None)
-    with pytest.raises(InputError, match="Move it"):
-        jobs.check("liver")
+def test_a_setting_of_another_route_is_refused():
+    catalogue = Catalogue({"a": Sample("sequencing", [READS], organism="mouse")}, "GSE1")
+    with pytest.raises(InputError, match=r"`scale` has no effect .* from reads"):
+        plan_study(catalogue, pd.DataFrame(index=["a"]), SourceSettings(scale="counts"))

@@ -60,7 +60,9 @@ def load(path, **options):
 
 def assert_clean(path):
     expected = pd.DataFrame(VALUES, GENES, SAMPLES)
-    pd.testing.assert_frame_equal(load(path), expected, check_names=False)
+    pd.testing.assert_frame_equal(
+        load(path), expected, check_names=False, check_index_type=False, check_column_type=False
+    )
 
 
 @pytest.mark.parametrize("form", FORMS)

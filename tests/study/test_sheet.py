@@ -4,11 +4,12 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from circaflow.workflow.sheets import study_sheet
 
 from circaflow import InputError
 from circaflow.study import read_sheet, sheet_from_names, tidy_sheet
+from circaflow.study.datasets import study_sheet
 from circaflow.study.names import find_level
+from circaflow.study.settings import DataSettings
 from circaflow.study.times import parse_times
 from circaflow.study.variables import is_continuous, read_variable
 
@@ -150,7 +151,7 @@ def test_select_cannot_hide_that_two_names_look_alike(tmp_path):
     (tmp_path / "m.csv").write_text("gene,B..._1,B..._1.1\nDbp,1,2\n")
     files = {"samples": str(tmp_path / "s.csv"), "expression": str(tmp_path / "m.csv")}
     with pytest.raises(InputError, match="no column for the sample 'B-/-_1'"):
-        study_sheet(files | {"select": {"group": "KO"}})
+        study_sheet(DataSettings(**files, select={"group": "KO"}))
 
 
 def test_levels_survive_yaml():

@@ -7,8 +7,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from circaflow import InputError
+from circaflow.files import atomic_path
 from circaflow.study import read_measurements, read_sheet, tidy_sheet
-from circaflow.tables import Bundle, atomic_path, load_bundle, save_bundle, write_table
+from circaflow.tables import Bundle, load_bundle, save_bundle, write_table
 
 MATRIX = b"gene,a_ZT0,b_ZT4,c_ZT8\nDbp,1.5,2,3\nPer1,4,NA,6\nCry1,7,8,9\n"
 SHEET = b"sample\ttime\tcondition\na\tZT0\twt\nb\tday 2 ZT4\tko\nc\t8\tko\n"

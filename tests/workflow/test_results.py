@@ -106,6 +106,7 @@ def test_a_checksum_is_kept_until_its_file_changes(tmp_path, monkeypatch):
     ("key", "path"),
     [
         ("samples", "results/a/samples.tsv"),
+        ("samples", "results/a/source_samples.tsv"),
         ("samples", "./results/../results/a/rhythm.tsv"),
         ("expression", "work/a/figures/matrix.tsv"),
         ("genes", "logs/a/prepare_study.log"),

@@ -1,6 +1,7 @@
 """The gene of each transcript, from a FASTA file or a table."""
 
 import re
+from itertools import zip_longest
 from pathlib import Path
 
 import pandas as pd
@@ -62,8 +63,8 @@ def read_transcript_genes(path: str | Path) -> pd.DataFrame:
         table = read_table(path)
     else:
         # A header that is not recognised does no harm: it matches no transcript.
-        table = pd.DataFrame([header, *rows]).fillna("").iloc[:, :3]
-        table.columns = ["transcript", "gene", "symbol"][: table.shape[1]]
+        columns = zip_longest(header, *rows, fillvalue="")
+        table = pd.DataFrame(dict(zip(["transcript", "gene", "symbol"], columns, strict=False)))
     titles = [title for title in table.columns if not _OTHER_TITLE.search(title)]
     # IDs come before names, but Bioconductor's TXID is a row number.
     titles.sort(key=lambda title: (title != "TXNAME", not _ID_TITLE.search(title)))

@@ -1,5 +1,6 @@
 """The validated study in which every source ends, and from which every analysis starts."""
 
+from circaflow.lazy import on_first_use
 from circaflow.study.expression_file import read_measurements
 from circaflow.study.prepare import build_study
 from circaflow.study.sheet import read_sheet, sheet_from_names, tidy_sheet
@@ -25,3 +26,4 @@ __all__ = [
     "sheet_from_names",
     "tidy_sheet",
 ]
+__getattr__ = on_first_use(__name__)
