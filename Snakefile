@@ -23,9 +23,7 @@ include: "workflow/rules/figures.smk"
 rule all:
     default_target: True
     input:
-        [plan.targets(study) for study in plan.project.studies],
-        plan.simulations.targets(),
-        plan.figures.targets() if "figures" in config else [],
+        plan.targets(with_figures="figures" in config),
     localrule: True
 
 

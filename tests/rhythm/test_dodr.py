@@ -117,7 +117,7 @@ def test_ranks_withstand_an_outlier():
     spoiled = study.expression.copy()
     spoiled.iloc[:, 3] += 25
     assert np.mean(run(study, spoiled, calibrated=True)["p"] < 0.01) > 0.8
-    assert np.mean(run(study, spoiled, robust=False)["p"] < 0.01) < 0.1
+    assert np.mean(run(study, spoiled, robust=False, calibrated=False)["p"] < 0.01) < 0.1
 
 
 @given(st.integers(0, 1000), st.floats(-50, 50), st.floats(0.01, 3), st.booleans())

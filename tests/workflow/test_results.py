@@ -79,7 +79,9 @@ def test_results_follow_the_content_of_an_older_input(folder, run_workflow, dele
     matrix = folder / "matrix.tsv"
     replace_by_an_older_file(matrix, matrix.read_bytes().replace(b"gene001", b"geneXYZ"))
 
-    assert "fit_rhythms" in rules_run(run_workflow(folder, config(PLAIN), "--dry-run"))
+    planned = run_workflow(folder, config(PLAIN), "--dry-run")
+    assert "would first withdraw 'results/a/rhythm.tsv'" in planned.output
+    assert deleted or "fit_rhythms" in rules_run(planned)
     assert listed(folder) == ALWAYS
     run_workflow(folder, config(PLAIN))
     assert read_result(folder / "results/a/rhythm.tsv")["gene"][0] == "geneXYZ"

@@ -46,6 +46,9 @@ class File(Generic[Content]):
         study = str(self.dataset).partition("/")[0]
         return self.pattern.format(dataset=self.dataset, study=study, batch=self.batch)
 
+    def belongs_to(self, dataset: str) -> bool:
+        return self.dataset == dataset and "{dataset}" in self.pattern
+
     def of(self, dataset: str, batch: str | None = None) -> Self:
         """This file in a dataset, unless it is another dataset's already."""
         return replace(self, dataset=self.dataset or dataset, batch=self.batch or batch)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from circaflow.analyses.declaration import all_analyses
-from circaflow.errors import InputError, located
+from circaflow.errors import InputError, located, suggestion
 from circaflow.report.steps import ReportSettings
 from circaflow.results import Dataset, File
 from circaflow.settings import Settings
@@ -25,6 +25,10 @@ def check_source(project: Project, study: str, made_by_rules: Iterable[str] = ()
     source.check()
     if project.studies[study]["voom"] and source.scale not in (None, "counts"):
         raise InputError("`voom` needs read counts. Remove it, or give counts as `expression`.")
+    partner = project.studies[study]["ordering"].get("compare_with", study).partition("/")[0]
+    if partner not in project.studies:
+        hint = suggestion(partner, project.studies)
+        raise InputError(f"`ordering: compare_with` has no effect, as it names no study. {hint}")
     for _, path in study_files(project, study):
         if path not in made_by_rules:
             with explained(path):
@@ -42,8 +46,8 @@ def check_dataset(project: Project, data: Dataset, also_read: Iterable[File[Any]
                     check(data)
         if not design.has_time:
             data.settings(ReportSettings).refuse(["dark_phase"], "without recorded times")
-        jobs = project.jobs_behind([*project.results(data), *also_read])
-        used = {kind for job in jobs if job.data.name == data.name for kind in job.step.settings}
+        jobs = project.jobs_behind([*project.results(data), *also_read], within=data.name)
+        used = {kind for job in jobs for kind in job.step.settings}
         for name, analysis in all_analyses().items():
             for step in analysis.steps:
                 for kind in set(step.settings) - used:

@@ -74,10 +74,7 @@ def project_config(config: Config, root: Path) -> Config:
     # Snakemake would merge a `configfile:` with the user's, and so add the demo to their run.
     if not any(key in config for key in _WORK):
         config = read_yaml(root / "config" / "config.yaml") | dict(config)
-    checked = checked_config(config, load_schema(root))
-    if not checked["studies"] and "simulation" not in checked:
-        raise InputError("The config has no study. Indent one, by name, under `studies:`.")
-    return checked
+    return checked_config(config, load_schema(root))
 
 
 def checked_config(config: Config, schema: Schema, subject: str = "config") -> dict[str, Any]:

@@ -150,7 +150,7 @@ class Project:
         if step.uses_times and not data.is_timed:
             files += [ORDERING, PHASES]
         if step is write_report:
-            shown = [file for file in self.results(data) if "{dataset}" in file.pattern]
+            shown = [file for file in self.results(data) if file.belongs_to(data.name)]
             files += [file for file in shown if self.is_available(file)]
             if RHYTHM.of(data.name) in files:
                 files.append(FIT)
@@ -168,10 +168,12 @@ class Project:
             own += [SAMPLE_QUALITY, REPORT]
         return [*self.results(data), *(file.of(data.name) for file in own)]
 
-    def jobs_behind(self, files: Iterable[File[Any]]) -> list[Job]:
-        """The jobs that make these files, and all that those rest on."""
+    def jobs_behind(self, files: Iterable[File[Any]], within: str | None = None) -> list[Job]:
+        """The jobs that make these files and all that those rest on, perhaps `within` a dataset."""
         pending, jobs = list(files), {}
         for file in pending:
+            if within and not file.belongs_to(within):
+                continue
             job = self.producer(file)
             if job and job.writes[0].path not in jobs:
                 jobs[job.writes[0].path] = job

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from circaflow import __version__
-from circaflow.errors import InputError, located
+from circaflow.errors import InputError, listing, located
 from circaflow.results import File
 from circaflow.settings import Config
 from circaflow.sources.settings import MAPPING_RATES, SOURCE_SHEET
@@ -129,6 +129,8 @@ class Rules:
         is_run = workflow.executor_plugin is not None and not (workflow.dryrun or workflow.touch)
         if is_run and not any(Path(".snakemake", "locks").glob("*")):
             survey.withdraw()
+        elif workflow.dryrun and (stale := sorted(survey.stale)):
+            print(f"A run would first withdraw {listing(stale, most=20)}.", file=sys.stderr)
         return survey
 
     def _wanted_paths(self) -> dict[str, set[str]]:
@@ -158,7 +160,17 @@ class Rules:
 
         return files
 
-    def targets(self, study: str) -> Function:
+    def targets(self, with_figures: bool) -> list[Any]:
+        """The default target. Each study has its own function, to wait for its own checkpoints."""
+
+        def others(wildcards: Any) -> list[str]:
+            if not self.project.studies and "simulation" not in self.config:
+                raise InputError("The config has no study. Indent one, by name, under `studies:`.")
+            return self.simulations.targets() + (self.figures.targets() if with_figures else [])
+
+        return [*map(self._results_of, self.project.studies), self.planned(others)]
+
+    def _results_of(self, study: str) -> Function:
         def paths(wildcards: Any) -> list[str]:
             self._check_design(study)
             project, paths = self.project, []
