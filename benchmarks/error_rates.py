@@ -8,11 +8,12 @@ import circaflow
 from circaflow.evaluation import error_rates
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.simulation.designs import NOISE_DESIGNS, TRAP_DESIGNS
+from tests.rhythm import measures
 
 
 def rates(p):
     p = p.dropna()
-    levels = error_rates.LEVELS
+    levels = measures.LEVELS
     return " / ".join(f"{100 * (p <= level).mean():.2f}" for level in levels) if len(p) else ""
 
 
@@ -20,7 +21,7 @@ def noise():
     return pd.DataFrame(
         {
             name: pd.concat(
-                error_rates.null_p_values(design, 20_000, seed) for seed in range(5)
+                measures.null_p_values(design, 20_000, seed) for seed in range(5)
             ).apply(rates)
             for name, design in NOISE_DESIGNS.items()
         }
@@ -29,7 +30,7 @@ def noise():
 
 def traps():
     def share(design, preset):
-        p = error_rates.null_p_values(design, 10_000, 1, preset=preset)["differential_rhythm"]
+        p = measures.null_p_values(design, 10_000, 1, preset=preset)["differential_rhythm"]
         return round(100 * (p <= 0.05).mean(), 1)
 
     presets = ("published", "calibrated")
@@ -72,7 +73,7 @@ def labels():
     rows = {}
     for amplitude, replicates in [(1, 2), (2, 2), (2, 4), (4, 2)]:
         calls = pd.concat(
-            error_rates.labels_against_truth(amplitude, seed, replicates) for seed in range(5)
+            measures.labels_against_truth(amplitude, seed, replicates) for seed in range(5)
         )
         calls = calls[calls["truth"] != "none"]
         wrong = calls["truth"] != calls["label"]
@@ -83,7 +84,7 @@ def labels():
 
 
 def intervals():
-    return pd.DataFrame({a: error_rates.interval_coverage(a, 1) for a in (0.5, 1, 2, 4)}).T.round(3)
+    return pd.DataFrame({a: measures.interval_coverage(a, 1) for a in (0.5, 1, 2, 4)}).T.round(3)
 
 
 if __name__ == "__main__":

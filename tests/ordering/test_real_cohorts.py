@@ -24,6 +24,7 @@ def test_error_on_timed_cohorts(name, limit):
     assert checked_error(main_cohorts()[name]) < limit
 
 
+@pytest.mark.slow
 def test_error_across_the_atlas():
     assert np.mean([checked_error(cohort) for cohort in atlas_cohorts().values()]) < 0.6
 

@@ -16,6 +16,7 @@ from circaflow.internal_time import inferred_rhythms
         ("a line through the clock", 60, 6),
     ],
 )
+@pytest.mark.slow
 def test_cohorts_with_no_cycle_are_not_ordered(cohort, kind, draws, most):
     cohorts = (cycle_free(kind, cohort.expression, seed) for seed in range(draws))
     assert sum(order(expression.iloc[:16]).is_ordered for expression in cohorts) <= most

@@ -91,6 +91,7 @@ def test_the_prior_orders_a_cohort_as_it_did():
     assert_as_released(ordering.phases, "own_prior/phases")
 
 
+@pytest.mark.slow
 def test_its_results_are_circaflows_own_and_the_users_files_beside_them_are_not(run_workflow):
     mine = {Path("results/liver", name) for name in ("figures/mine.svg", "notes.tsv")}
     for path in mine:

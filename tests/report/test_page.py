@@ -6,7 +6,7 @@ import pytest
 
 from circaflow.report import browser
 from circaflow.report.page import build_report
-from circaflow.report.view import View
+from circaflow.results.files import DIFFERENTIAL_RHYTHM, RHYTHM
 from circaflow.simulation.study import simulate_study, timed_samples
 
 
@@ -26,8 +26,8 @@ def test_the_findings_count_what_the_tables_hold_and_the_page_repeats(analyse):
     cutoffs = {"rhythm": 0.05, "differential_rhythm": 0.2}
     analysis = analyse(study, "counts", source, condition="condition", cutoffs=cutoffs)
     report = build_report(analysis)
-    text, tables = words(report), View(analysis).tables
-    cycle, change = (tables[name]["q"] for name in ("rhythm", "differential_rhythm"))
+    text = words(report)
+    cycle, change = (analysis[file]["q"] for file in (RHYTHM, DIFFERENTIAL_RHYTHM))
     assert re.search(f"{sum(cycle <= 0.05)} of {cycle.count()} tested genes cycle .*? of 5%", text)
     assert f"in {sum(change <= 0.2)} genes for knockout vs wild-type, at a false" in text
     assert "No core clock gene" in text

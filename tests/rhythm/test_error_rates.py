@@ -5,14 +5,16 @@ import pytest
 
 from circaflow.evaluation import error_rates
 from circaflow.simulation.designs import NOISE_DESIGNS, TRAP_DESIGNS
+from tests.rhythm import measures
 
 
 @pytest.mark.parametrize("design", NOISE_DESIGNS)
+@pytest.mark.slow
 def test_p_values_are_valid_on_noise(design):
-    p_values = error_rates.null_p_values(NOISE_DESIGNS[design], 20_000, seed=11)
+    p_values = measures.null_p_values(NOISE_DESIGNS[design], 20_000, seed=11)
     for test, p in p_values.items():
         p = p.dropna()
-        for level in error_rates.LEVELS if len(p) else ():
+        for level in measures.LEVELS if len(p) else ():
             assert (p <= level).mean() < level + 4 * np.sqrt(level / len(p)), (test, level)
         if test != "rain":
             assert (p <= 0.05).mean() > 0.03, test
@@ -29,7 +31,7 @@ def test_p_values_are_valid_on_noise(design):
 )
 def test_traps_catch_the_published_procedure_but_not_the_default(design):
     def false_share(preset):
-        p = error_rates.null_p_values(TRAP_DESIGNS[design], 3_000, 11, preset=preset)
+        p = measures.null_p_values(TRAP_DESIGNS[design], 3_000, 11, preset=preset)
         return (p["differential_rhythm"] <= 0.05).mean()
 
     assert false_share("published") > 0.2
@@ -46,6 +48,7 @@ def test_traps_catch_the_published_procedure_but_not_the_default(design):
         ("unbalanced", "differential_rhythm", 550),
     ],
 )
+@pytest.mark.slow
 def test_yardstick(scenario, test, fewest_true_calls):
     runs = error_rates.discoveries(scenario, "calibrated", range(100, 106)).query("test == @test")
     assert runs["true_calls"].mean() >= fewest_true_calls
@@ -58,11 +61,11 @@ def test_published_procedure_calls_a_third_falsely():
 
 
 def test_labels_of_clear_changes_are_mostly_right():
-    calls = error_rates.labels_against_truth(amplitude=2, seed=11).query("truth != 'none'")
+    calls = measures.labels_against_truth(amplitude=2, seed=11).query("truth != 'none'")
     assert set(calls["label"]) == {"gain", "loss", "amplitude", "phase", "both"}
     assert (calls["label"] != calls["truth"]).mean() < 0.08
 
 
 def test_intervals_cover_the_truth():
-    coverage = error_rates.interval_coverage(amplitude=2, seed=11)
+    coverage = measures.interval_coverage(amplitude=2, seed=11)
     assert coverage == pytest.approx({"amplitude": 0.95, "peak_time": 0.95}, abs=0.01)

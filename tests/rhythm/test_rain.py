@@ -83,6 +83,7 @@ def test_both_ways_of_counting_agree_with_the_definition(seed, positions, sample
         (np.delete(np.arange(0, 24, 0.5), [3, 4, 5, 20, 41]), 1, {}),
     ],
 )
+@pytest.mark.slow
 def test_calibrated_is_valid_and_not_wasteful_on_noise(times, replicates, options):
     study = one_group(times, replicates, genes=20_000, rhythmic=0, **options)
     p = circaflow.rain(study.expression, study.samples["time"])["p"]

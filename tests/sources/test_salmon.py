@@ -13,6 +13,7 @@ from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
 from tests.sources.simulated_reads import simulate_reads, simulate_transcriptome
 
+pytestmark = pytest.mark.slow
 GENES = [f"gene{i}" for i in range(20)]
 LEVELS = np.linspace(0, 2, len(GENES))
 

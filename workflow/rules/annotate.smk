@@ -15,19 +15,14 @@ rule gene_table:
         "../../scripts/fetch_annotation.py"
 
 
-rule homolog_table:
+use rule gene_table as homolog_table with:
     output:
         table="resources/annotation/mouse_human_homologs.tsv",
     log:
         "logs/annotation/mouse_human_homologs.log",
-    localrule: ON_LOGIN_NODE
-    conda:
-        PYTHON_ENV
-    script:
-        "../../scripts/fetch_annotation.py"
 
 
-rule msigdb_gene_sets:
+use rule gene_table as msigdb_gene_sets with:
     output:
         gmt="resources/gene_sets/{collection}.{species}.gmt",
     log:
@@ -35,8 +30,3 @@ rule msigdb_gene_sets:
     wildcard_constraints:
         collection="hallmark|reactome|go_bp",
         species="human|mouse",
-    localrule: ON_LOGIN_NODE
-    conda:
-        PYTHON_ENV
-    script:
-        "../../scripts/fetch_annotation.py"

@@ -79,6 +79,8 @@ class Analysis:
     """They see a dataset's design before any job starts, and may raise an `InputError`."""
     is_default: Callable[[Dataset], bool] = lambda data: False
     section: Section | None = None
+    findings: str = ""
+    """Jinja source for its `<li>` items among the findings that open the report."""
     methods: str = ""
     """Jinja source for the report's methods, in which `cite` takes a key of `citations`."""
     citations: Mapping[str, str] = field(default_factory=dict)

@@ -22,5 +22,6 @@ ANALYSIS = Analysis(
     checks=[needs_condition],
     is_default=lambda data: data.is_timed and bool(data.model_settings.condition),
     section=Section("changes", "Changes", '{% include "changes.html" %}', position=40),
+    findings='{% include "differential_findings.html" %}',
     methods='{% include "differential_methods.html" %}',
 )

@@ -145,6 +145,7 @@ ANALYSIS = Analysis(
     checks=[_check],
     is_default=lambda data: not data.is_timed,
     section=Section("ordering", "Ordering", '{% include "ordering.html" %}', position=10),
+    findings='{% include "ordering_findings.html" %}',
     methods='{% include "ordering_methods.html" %}',
     citations={
         "Anafi et al. 2017": "Anafi RC, Francey LJ, Hogenesch JB, Kim J (2017). CYCLOPS reveals "

@@ -68,6 +68,7 @@ ANALYSIS = Analysis(
     checks=[_check_rain, _check_cutoffs],
     is_default=lambda data: data.is_timed,
     section=Section("rhythms", "Rhythms", '{% include "rhythms.html" %}', position=30),
+    findings='{% include "rhythm_findings.html" %}',
     methods='{% include "rhythm_methods.html" %}',
     citations={
         "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false "

@@ -21,6 +21,7 @@ from circaflow.ordering.model import FEWEST_CLOCK_GENES, PhaseModel, standardise
 from circaflow.ordering.prior import WAVE_COLUMNS, in_internal_time, turned
 from circaflow.ordering.screen import cycling_weights
 from circaflow.progress import gene_blocks
+from circaflow.stats.linear_model import centred
 
 FEWEST_SAMPLES = 8
 MOST_RECRUITS = 40
@@ -144,12 +145,3 @@ def _recruit(
     passed = np.flatnonzero(candidates & (explained > cutoff))
     best = passed[np.argsort(-explained[passed])][: 5 * MOST_RECRUITS]
     return best[_is_usable(matrix[best])][:MOST_RECRUITS]
-
-
-def centred(block: Array) -> Array:
-    """Subtract each row's mean, and put zero for what is missing."""
-    missing = np.isnan(block)
-    if not missing.any():
-        return block - block.mean(axis=1, keepdims=True)
-    counts = np.maximum((~missing).sum(axis=1, keepdims=True), 1)
-    return np.where(missing, 0, block - np.nansum(block, axis=1, keepdims=True) / counts)

@@ -8,8 +8,7 @@ loadings times that part. A robust regression across genes finds it (Wang et al.
 import numpy as np
 
 from circaflow.ordering.circle import Array
-from circaflow.ordering.cohort import centred
-from circaflow.stats.linear_model import column_space
+from circaflow.stats.linear_model import centred, column_space
 
 FEWEST_GENES = 100
 _MOST_FACTORS = 25

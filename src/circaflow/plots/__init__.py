@@ -5,7 +5,7 @@ Draw inside ``with style():``, which sets the fonts and keeps users' text from b
 
 from circaflow.plots.circle import clock_face, phase_circle, rose
 from circaflow.plots.heatmaps import heatmap, standardized
-from circaflow.plots.histograms import bars, histogram, p_value_histogram
+from circaflow.plots.histograms import histogram, p_value_histogram
 from circaflow.plots.scatters import label_points, scatter, volcano
 from circaflow.plots.theme import (
     COLOURS,
@@ -14,7 +14,6 @@ from circaflow.plots.theme import (
     legend,
     log_axis,
     new_figure,
-    panel_letter,
     save_figure,
     style,
 )
@@ -22,7 +21,6 @@ from circaflow.plots.time_courses import hour_axis, shade_dark, time_course
 
 __all__ = [
     "COLOURS",
-    "bars",
     "clock_face",
     "colours_of",
     "figure_bytes",
@@ -34,7 +32,6 @@ __all__ = [
     "log_axis",
     "new_figure",
     "p_value_histogram",
-    "panel_letter",
     "phase_circle",
     "rose",
     "save_figure",

@@ -1,13 +1,11 @@
 """Distributions and counts."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
 
-from circaflow.plots.theme import BLUE, INK, shortened
+from circaflow.plots.theme import BLUE, INK
 
 
 def histogram(
@@ -33,14 +31,3 @@ def p_value_histogram(ax: Axes, p: ArrayLike, colour: str = BLUE) -> None:
     counts = histogram(ax, p, np.linspace(0, 1, 21), colour=colour)
     ax.axhline(counts.mean(), color=INK, lw=0.7, ls="--")
     ax.set(xlabel="p-value", xlim=(0, 1), xticks=[0, 0.5, 1])
-
-
-def bars(
-    ax: Axes, labels: Sequence[object], lengths: ArrayLike, colours: str | Sequence[str] = BLUE
-) -> None:
-    """Draw a level bar for each label, the first on top."""
-    places = np.arange(len(labels))
-    ax.barh(places, np.asarray(lengths, float), 0.72, color=colours)
-    ax.set_yticks(places, [shortened(label, 44) for label in labels])
-    ax.set_ylim(max(len(labels), 1) - 0.4, -0.6)
-    ax.tick_params(axis="y", length=0)

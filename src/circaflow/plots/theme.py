@@ -132,7 +132,3 @@ def log_axis(axis: Axis) -> None:
     axis.axes.set(**{f"{getattr(axis, 'axis_name', 'x')}scale": "log"})
     axis.set_major_formatter(lambda value, _: f"{value:,g}")
     axis.set_minor_formatter(NullFormatter())
-
-
-def panel_letter(ax: Axes, letter: str) -> None:
-    ax.annotate(letter, (0, 1), (-30, 6), "axes fraction", "offset points", size=11, weight="bold")

@@ -2,20 +2,9 @@
 
 import numpy as np
 
-from circaflow.stats.linear_model import column_space
+from circaflow.stats.linear_model import centred, column_space
 
 _MAD_TO_SD = 1.4826
-
-
-def centred(values: np.ndarray) -> np.ndarray:
-    """Subtract each gene's mean, and put zero in its gaps."""
-    gaps = np.isnan(values)
-    if not gaps.any():
-        return values - values.mean(axis=1, keepdims=True)
-    known = np.where(gaps, 0, values)
-    known -= (known.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1))[:, None]
-    known[gaps] = 0
-    return known
 
 
 def filled(values: np.ndarray, design: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ from circaflow.quality.labels import Labels, read_labels
 from circaflow.quality.outliers import find_outliers
 from circaflow.quality.swaps import group_curves
 from circaflow.stats import circular
-from circaflow.stats.linear_model import Blocks, column_space, indicators
+from circaflow.stats.linear_model import Blocks, centred, column_space, indicators
 from circaflow.study.basis import cosinor_design
 from circaflow.study.design import is_mostly_timed
 from circaflow.tables import Bundle, load_bundle, save_bundle
@@ -102,7 +102,7 @@ def check_samples(
             complete -= (levels * (np.bincount(codes) >= 3))[:, codes]
         return complete - coefficients[:, curves.shape[1] :] @ covariates.T
 
-    scores, shares = linear.principal_components(linear.centred(best("spread", OVERVIEW_GENES)))
+    scores, shares = linear.principal_components(centred(best("spread", OVERVIEW_GENES)))
     distance, is_outlier = find_outliers(best("level", OVERVIEW_GENES), design, groups)
     labels = Labels(np.full(count, np.nan), np.zeros(count, bool), groups)
     if varying:
@@ -138,7 +138,7 @@ def _survey(
         is_gap = np.isnan(values[rows])
         gaps += is_gap.sum(axis=0)
         sums += values[rows].sum(axis=0, where=~is_gap)
-        block = linear.centred(values[rows])
+        block = centred(values[rows])
         level[rows] = np.fmax.reduce(values[rows] - block, axis=1)
         spread[rows] = np.einsum("gi,gi->g", block, block) * (is_gap.mean(axis=1) <= 0.5)
         for effect, null_space in zip(effects, null_spaces, strict=True):

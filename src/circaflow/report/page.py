@@ -55,6 +55,7 @@ def build_report(dataset: Dataset) -> Report:
     data = browser_data(view)
     pieces = environment.get_template("report.html").generate(
         sections=_sections(view, environment),
+        findings=[environment.from_string(each.findings) for each in view.analyses],
         methods=[environment.from_string(each.methods) for each in view.analyses],
         view=view,
         design=view.design,

@@ -1,7 +1,7 @@
 """A dataset's results, lined up with its matrix for the report."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,7 @@ from circaflow.annotation import core_clock
 from circaflow.ordering.result import OrderingSummary
 from circaflow.quality import SampleQuality
 from circaflow.report.steps import RUN, ReportSettings, RunRecord
-from circaflow.results import Dataset, File
+from circaflow.results import Dataset
 from circaflow.results.files import (
     DIFFERENTIAL_EXPRESSION,
     DIFFERENTIAL_RHYTHM,
@@ -32,6 +32,7 @@ from circaflow.study import Study
 from circaflow.study.design import Design
 
 # Reading just these columns of a gene table takes a third of the memory.
+_READ_IN_PART = (RHYTHM, DIFFERENTIAL_RHYTHM, DIFFERENTIAL_EXPRESSION)
 _CALL = ("contrast", "status", "p", "q", "significant")
 _SIZES = ("change", "amplitude_change", "peak_shift", "log2_fold_change")
 _OF_EACH_CONDITION = ("p", "significant", "amplitude", "peak_time")
@@ -52,28 +53,6 @@ class Comparison:
     @property
     def label(self) -> str:
         return spaced(self.name)
-
-
-class Tables(Mapping[str, pd.DataFrame]):
-    """A dataset's tables by name, each read when a template first asks for it."""
-
-    def __init__(self, data: Dataset, files: list[File[Any]]) -> None:
-        self._data, self._files = data, {file.name: file for file in files if file.is_table}
-        self._read: dict[str, pd.DataFrame] = {}
-
-    def __getitem__(self, name: str) -> pd.DataFrame:
-        if name not in self._read:
-            self._read[name] = self._data[self._files[name]]
-        return self._read[name]
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._files
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._files)
-
-    def __len__(self) -> int:
-        return len(self._files)
 
 
 class View:
@@ -98,7 +77,8 @@ class View:
             for analysis in all_analyses().values()
         }
         self.analyses: list[Analysis] = [analysis for analysis, own in files.items() if own]
-        self.tables = Tables(data, [file for own in files.values() for file in own])
+        tables = [file for own in files.values() for file in own if file.is_table]
+        self.tables = {file.name: data[file] for file in tables if file not in _READ_IN_PART}
 
     @property
     def is_ordered(self) -> bool:

@@ -102,6 +102,17 @@ def column_space(design: np.ndarray, tolerance: float = RANK_TOLERANCE) -> np.nd
     return vectors[:, sizes > tolerance * max(1.0, sizes.max(initial=0))]
 
 
+def centred(values: np.ndarray) -> np.ndarray:
+    """Subtract each gene's mean, and put zero in its gaps."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values - values.mean(axis=1, keepdims=True)
+    known = np.where(gaps, 0, values)
+    known -= (known.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1))[:, None]
+    known[gaps] = 0
+    return known
+
+
 def residuals_in_blocks(values: np.ndarray, space: np.ndarray) -> Iterator[np.ndarray]:
     """Yield residuals from an orthonormal `space`, a few genes at a time, with zero in gaps."""
     for rows in gene_blocks(values, "Residuals", size=100_000):

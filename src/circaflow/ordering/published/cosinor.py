@@ -5,10 +5,9 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, angle_grid
-from circaflow.ordering.cohort import centred
 from circaflow.progress import gene_blocks
 from circaflow.stats import circular
-from circaflow.stats.linear_model import fit_linear_model
+from circaflow.stats.linear_model import centred, fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
 from circaflow.study.basis import cosinor_design
 from circaflow.study.inputs import read_input

@@ -10,8 +10,8 @@ from circaflow.annotation import main_names
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.ordering.atlas import catalogue
 from circaflow.ordering.circle import Array
-from circaflow.ordering.cohort import centred
 from circaflow.progress import gene_blocks
+from circaflow.stats.linear_model import centred
 
 # The authors' list for the human cortex: genes that cycle in over 75% of mouse tissues.
 PAPER_SEEDS = (
