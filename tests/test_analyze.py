@@ -166,3 +166,14 @@ def test_published_runs_rain_up_to_its_limit_and_refuses_beyond():
     for design in ((np.arange(0, 24, 4), 51), (np.arange(144) / 6, 1)):
         with pytest.raises(InputError, match="published RAIN takes up to 300 samples at up to 96"):
             published(*design)
+
+
+def test_sorted_or_filtered_frames_are_read_by_their_columns_of_names():
+    expected = circaflow.analyze(STUDY.expression.iloc[3:], STUDY.samples).rhythm
+    matrix = STUDY.expression.set_axis(range(24), axis=1).astype("Float64").reset_index().iloc[3:]
+    sheet = STUDY.samples.reset_index(drop=True).assign(sample=range(24)).sort_values("time")
+    shuffled = sheet.set_axis(sheet.index[::-1])
+    for function in (circaflow.analyze, circaflow.limorhyde):
+        table = function(matrix, shuffled).rhythm
+        assert list(table.index) == list(expected.index)
+        np.testing.assert_allclose(table["p"], expected["p"], rtol=1e-4)

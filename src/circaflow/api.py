@@ -1,7 +1,7 @@
 """`analyze`: a study's whole analysis in memory, by the steps that the workflow runs."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from circaflow.errors import InputError, listing
 from circaflow.files import PathLike, write_bytes
 from circaflow.report.steps import REPORT, write_report
 from circaflow.results import Dataset
+from circaflow.study.datasets import folder_name
 from circaflow.tables import InMemory
 from circaflow.workflow.checks import check_dataset, check_source
 from circaflow.workflow.config import checked_config, study_schema
@@ -133,8 +134,11 @@ class SplitResults(Results):
             ]
             self._results[name] = pd.concat([each for each in tables if len(each)] or tables)
 
-    def __getitem__(self, value: str) -> Results:
-        return self.parts[value]
+    def __getitem__(self, value: object) -> Results:
+        return self.parts[folder_name(value)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.parts)
 
     def plot(self, genes: str | Iterable[str]) -> "Figure":
         raise InputError(f"Each part has its own plots: use result[{next(iter(self.parts))!r}].")

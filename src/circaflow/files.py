@@ -3,13 +3,16 @@
 import hashlib
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 PathLike = str | Path
 
 _CLOCK_TICK = 2  # seconds; a file changed twice within one may keep its time stamps
+# Told of each finished file, and of the path that it is about to take.
+before_placing: ContextVar[Callable[[Path, Path], None]] = ContextVar("before_placing")
 
 
 @contextmanager
@@ -20,6 +23,8 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
     partial = final.with_name(f".partial-{os.getpid()}-{final.name}")
     try:
         yield partial
+        if listener := before_placing.get(None):
+            listener(partial, final)
         partial.replace(final)
     finally:
         partial.unlink(missing_ok=True)
@@ -38,7 +43,7 @@ def checksum(path: PathLike, cache: Path | None = None) -> str:
     """
     path = Path(path)
     if path.is_dir():
-        return _digest(sorted(child.name for child in path.iterdir()))
+        return _digest(sorted(child.name for child in path.glob("[!.]*")))
     status = path.stat()
     stamp = _digest([status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns])
     entry = cache / _digest(path) if cache else None

@@ -96,6 +96,11 @@ def test_its_results_are_circaflows_own_and_the_users_files_beside_them_are_not(
     mine = {Path("results/liver", name) for name in ("figures/mine.svg", "notes.tsv")}
     for path in mine:
         path.write_text("mine")
+    old = Path("results/liver/rhythm.tsv").read_bytes()
+    backup = Path("results/liver/backup/rhythm.tsv")
+    backup.parent.mkdir()
+    backup.write_bytes(old)
+    mine.add(backup)
     prior = Path("results/timed/clock_prior.tsv").read_bytes()
     liver = {"expression": "counts.tsv", "samples": "sheet.tsv", "scale": "counts"}
     timed = {"expression": "cohort.tsv", "samples": "cohort_sheet.tsv", "scale": "log2"}
@@ -106,6 +111,7 @@ def test_its_results_are_circaflows_own_and_the_users_files_beside_them_are_not(
     own = {Path("results/liver", name) for name in ("rhythm.tsv", "samples.tsv", "run.json")}
     assert set(filter(Path.is_file, left)) == mine | own
     assert "amplitude_knockout" not in read_result("results/liver/rhythm.tsv")
+    assert Path("results-0.1.0/liver/rhythm.tsv").read_bytes() == old
     # What was made on request still fits its study, and other configs' studies are left alone.
     assert Path("results/timed/clock_prior.tsv").read_bytes() == prior
     assert Path("results/people/phase_model.npz").exists()

@@ -140,3 +140,31 @@ def test_a_result_that_the_user_wrote_or_edited_is_never_overwritten(folder, run
     (folder / "results/b/dodr.tsv").write_text("mine")
     run_workflow(folder, {"studies": {"b": STUDY}}, "results/b/dodr.tsv", "--force", check=False)
     assert (folder / "results/b/dodr.tsv").read_text() == "mine"
+
+
+def test_a_copy_of_a_studys_folder_is_the_users(folder, run_workflow):
+    run_workflow(folder, config(PLAIN))
+    shutil.copytree(folder / "results/a", folder / "results/b")
+    shutil.copytree(folder / "work/a", folder / "work/b")
+    run_workflow(folder, config(PLAIN, period=20))
+    assert (folder / "results/b/rhythm.tsv").exists()
+
+    renamed = {"report": False, "studies": {"b": PLAIN | {"period": 20}}}
+    assert "would be lost" in run_workflow(folder, renamed, check=False).output
+    shutil.rmtree(folder / "results/b")
+    run_workflow(folder, renamed)
+    assert checksum(folder / "results/b/rhythm.tsv") == checksum(folder / "results/a/rhythm.tsv")
+
+
+def test_the_users_file_in_place_of_a_download_is_used_and_kept(folder, run_workflow):
+    sets = "resources/gene_sets/reactome.mouse.gmt"
+    (folder / sets).parent.mkdir(parents=True)
+    content = "\t".join(["mine", "na", *(f"gene{number:03}" for number in range(1, 30))])
+    (folder / sets).write_text(content)
+    os.utime(folder / sets, (0, 0))
+    settings = config(PLAIN, gene_sets=[sets])
+    planned = rules_run(run_workflow(folder, settings, "--forceall", "--dry-run"))
+    assert "fit_rhythms" in planned
+    assert "msigdb_gene_sets" not in planned
+    run_workflow(folder, settings, "--forceall")
+    assert (folder / sets).read_text() == content

@@ -1,9 +1,15 @@
 """Annotation that is downloaded once. Name one of these files in a config, and it is fetched."""
 
+GENES = "resources/annotation/{species}.genes.tsv"
+HOMOLOGS = "resources/annotation/mouse_human_homologs.tsv"
+GENE_SETS = "resources/gene_sets/{collection}.{species}.gmt"
+
 
 rule gene_table:
+    input:
+        plan.unless_supplied(GENES),
     output:
-        table="resources/annotation/{species}.genes.tsv",
+        table=GENES,
     log:
         "logs/annotation/{species}.genes.log",
     wildcard_constraints:
@@ -16,15 +22,19 @@ rule gene_table:
 
 
 use rule gene_table as homolog_table with:
+    input:
+        plan.unless_supplied(HOMOLOGS),
     output:
-        table="resources/annotation/mouse_human_homologs.tsv",
+        table=HOMOLOGS,
     log:
         "logs/annotation/mouse_human_homologs.log",
 
 
 use rule gene_table as msigdb_gene_sets with:
+    input:
+        plan.unless_supplied(GENE_SETS),
     output:
-        gmt="resources/gene_sets/{collection}.{species}.gmt",
+        gmt=GENE_SETS,
     log:
         "logs/annotation/{collection}.{species}.log",
     wildcard_constraints:

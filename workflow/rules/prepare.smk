@@ -32,11 +32,18 @@ use rule prepare_study as record_run with:
         **plan.params("record_run"),
 
 
+DEMO = {
+    "expression": "resources/demo/counts.tsv",
+    "samples": "resources/demo/samples.tsv",
+    "truth": "resources/demo/truth.tsv",
+}
+
+
 rule simulate_demo:
+    input:
+        plan.unless_supplied(*DEMO.values()),
     output:
-        expression="resources/demo/counts.tsv",
-        samples="resources/demo/samples.tsv",
-        truth="resources/demo/truth.tsv",
+        **DEMO,
     log:
         "logs/simulate_demo.log",
     localrule: True

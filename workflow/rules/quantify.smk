@@ -10,6 +10,8 @@ if "samples_on_disk" not in workflow.global_resources:
 
 
 rule fetch_transcriptome:
+    input:
+        plan.unless_supplied(ENSEMBL_FASTA),
     output:
         fasta=ENSEMBL_FASTA,
     log:

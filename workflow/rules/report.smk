@@ -36,14 +36,7 @@ rule write_report:
             subcategory="Report",
             labels={"page": "findings, quality and gene browser"},
         ),
-        figures=report(
-            directory("work/{dataset}/figures"),
-            patterns=["{figure}.svg"],
-            caption="../report/figure.rst",
-            category="{dataset}",
-            subcategory="Figures",
-            labels={"figure": "{figure}"},
-        ),
+        figures=directory("work/{dataset}/figures"),
     log:
         "logs/{dataset}/write_report.log",
     conda:

@@ -55,9 +55,16 @@ def _check_rain(data: Dataset) -> None:
 
 def _check_cutoffs(data: Dataset) -> None:
     cutoffs, settings = data.settings(CallSettings).cutoffs.unusual(), data.model_settings
+    unused = ["rhythm_in_both", "differential_rhythm", "differential_expression"]
     if not settings.condition:
-        unused = ["rhythm_in_both", "differential_rhythm", "differential_expression"]
         cutoffs.refuse(unused, "as a cutoff without a `condition`")
+    if set(data.analyses) <= {"rhythm", "ordering", "lomb_scargle"}:
+        reason, remedy = (
+            "while no analysis compares conditions",
+            "Add `differential` to `analyses`.",
+        )
+        cutoffs.refuse(unused, f"as a cutoff {reason}", remedy)
+        settings.refuse(["contrasts"], reason, remedy)
     if not settings.choices.screens:
         cutoffs.refuse(["rhythm_in_both"], f"as a cutoff of `preset: {settings.preset}`")
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
+from pandas.api.types import is_list_like
 
 from circaflow import plots
 from circaflow.annotation import find_genes
@@ -19,7 +20,7 @@ _COLUMNS = 4
 
 @plots.style()
 def gene_panels(data: Dataset, genes: str | Iterable[str]) -> Figure:
-    view, names = View(data), [genes] if isinstance(genes, str) else list(map(str, genes))
+    view, names = View(data), list(map(str, genes if is_list_like(genes) else [genes]))
     design, curves = view.design, view.curves
     if not design.has_time:
         raise InputError("The samples have no times and could not be ordered: there is no axis.")

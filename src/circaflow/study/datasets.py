@@ -45,12 +45,16 @@ def study_sheet(settings: DataSettings, source_sheet: str | None = None) -> pd.D
     return tidy
 
 
+def folder_name(value: object) -> str:
+    return re.sub(r"[^A-Za-z0-9-]+", "_", str(value)).strip("_-")[:80]
+
+
 def split_sheet(sheet: pd.DataFrame, split_by: str | None) -> dict[str, pd.DataFrame]:
     """Cut the sheet by a column's values, keyed by folder name. Uncut, the key is empty."""
     if split_by is None:
         return {"": sheet}
     values = sheet[sheet_column(sheet, split_by, "split_by")].astype(str)
-    folders = values.map(lambda value: re.sub(r"[^A-Za-z0-9-]+", "_", value).strip("_-")[:80])
+    folders = values.map(folder_name)
     if not folders.all():
         raise InputError(
             f"`split_by: {split_by}`: the sample {listing(values.index[folders == ''])} has no "

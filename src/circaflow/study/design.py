@@ -146,6 +146,8 @@ def read_design(samples: pd.DataFrame, settings: ModelSettings, is_timed: bool =
         if settings.subject:
             names = read_variable(samples, settings.subject, "subject", (), [settings.subject])
             subjects = pd.factorize(names, sort=True)[0] if names.duplicated().any() else None
+            if subjects is None:
+                settings.refuse(["subject_model"], "where no subject has two samples")
         conditions = read_conditions(samples, settings)
     return Design(samples, settings, hours, conditions, covariates, subjects, tuple(notes))
 

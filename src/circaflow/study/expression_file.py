@@ -17,6 +17,7 @@ from circaflow.study.names import match_names
 from circaflow.study.study import Measurements
 from circaflow.study.times import split_names
 from circaflow.tables import Matrix, find_column, read_matrix, read_matrix_columns, read_table
+from circaflow.tables.frames import numbers_and_text
 from circaflow.tables.layout import explained, find_layout
 from circaflow.tables.table import InMemory, Source, as_text
 
@@ -148,24 +149,11 @@ def _read(path: Source, samples: Sequence[str], layer: str | None = None) -> Mat
 
 
 def _frame_matrix(frame: pd.DataFrame) -> Matrix:
-    """Part a frame as a file is parted: the genes' names, columns of text, and numbers."""
-    is_text = np.array(
-        [
-            column.dtype.kind == "O" and pd.to_numeric(column, errors="coerce").isna().mean() > 0.5
-            for _, column in frame.items()
-        ],
-        bool,
-    )
-    text, names = as_text(frame.loc[:, is_text]), frame.index
-    if isinstance(names, pd.RangeIndex) and is_text.any():
-        names, text = text.iloc[:, 0], text.iloc[:, 1:]
-    names = pd.Index(list(map(str, names)), dtype=object, name="gene")
-    numbers = frame.loc[:, ~is_text] if is_text.any() else frame
-    values = expression_frame(
-        pd.DataFrame(numbers.to_numpy(), None, list(map(str, numbers)), copy=False)
-    )
-    values.index = names
-    return Matrix(values, text.set_axis(names))
+    numbers, text = numbers_and_text(frame.rename(columns=str))
+    names = pd.Index(list(map(str, numbers.index)), dtype=object, name="gene")
+    # Repeated genes are dealt with later, as a file's are.
+    values = expression_frame(numbers.reset_index(drop=True))
+    return Matrix(values.set_axis(names), as_text(text).set_axis(names))
 
 
 def _sample_columns(path: PathLike, samples: Sequence[str]) -> list[object]:

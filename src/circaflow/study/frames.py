@@ -22,7 +22,7 @@ def expression_frame(expression: Any) -> pd.DataFrame:
             repeated = listing(names[names.duplicated()].unique())
             raise InputError(f"The {axis} {repeated} is in the matrix twice. Use unique names.")
     try:
-        values = frame.to_numpy(float)
+        values = frame.to_numpy(float, na_value=np.nan)
     except (TypeError, ValueError):
         text = frame.columns[[dtype.kind not in "iuf" for dtype in frame.dtypes]]
         raise InputError(

@@ -15,6 +15,7 @@ from circaflow.study.frames import expression_frame, require_log2
 from circaflow.study.names import match_names
 from circaflow.study.sheet import read_sheet, sheet_column
 from circaflow.study.times import required_hours
+from circaflow.tables.frames import named_rows, numbers_and_text
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,7 @@ class Input:
             raise InputError(
                 "`samples` must be a DataFrame indexed by sample, with a `time` column."
             )
-        if "sample" in samples and isinstance(samples.index, pd.RangeIndex):
-            samples = samples.set_index("sample")
-        return _in_order(samples, names)
+        return _in_order(named_rows(samples, ["sample"]), names)
 
     def for_each_sample(self, given: Any, what: str) -> pd.Series:
         """A column of the sample table, a Series or dict matched by name, or a list in order."""
@@ -81,6 +80,9 @@ def read_input(
         expression, own_symbols = matrix.values, symbols_in(matrix.annotation)
     elif layer is not None:
         raise InputError("`layer` has no effect, as only an AnnData has layers. Remove it.")
+    else:
+        expression, annotation = numbers_and_text(pd.DataFrame(expression, copy=False))
+        own_symbols = None if annotation.empty else symbols_in(annotation)
     frame = expression_frame(expression)
     if is_log2:
         require_log2(frame.to_numpy(), "Take log2 first, or use `circaflow.analyze`.")

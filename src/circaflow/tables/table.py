@@ -9,6 +9,7 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.files import PathLike
+from circaflow.tables.frames import named_rows
 from circaflow.tables.layout import column_key, find_layout, numbered_rows
 
 MAX_TABLE_CELLS = 20_000_000
@@ -79,9 +80,10 @@ def _given_table(given: InMemory, rows: str) -> pd.DataFrame:
     frame = given.content
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"{given} must be a DataFrame or a path, not a {type(frame).__name__}.")
-    table = as_text(frame.rename(columns=str))
-    if not isinstance(frame.index, pd.RangeIndex):
-        table[rows] = frame.index.map(str)
+    frame = frame.rename(columns=str)
+    frame = named_rows(frame, filter(None, [find_column(frame.columns, rows)]))
+    table = as_text(frame)
+    table[rows] = frame.index.map(str)
     return table.set_axis(range(1, len(table) + 1))
 
 

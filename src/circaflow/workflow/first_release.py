@@ -64,6 +64,7 @@ def released_origins(studies: Iterable[str], results: Iterable[Path]) -> dict[st
         for pattern in ("*.npz", "*/*.npz", "*/*/*.npz"):
             own += [p for p in Path("work", study).glob(pattern) if not record_of(p).exists()]
         own = [path for path in own if _is_known(path, r"\w+/[^/]+/([\w-]+/)?", _IN_A_DATASET)]
+        own = [path for path in own if not _is_in_users_folder(path)]
         runs = [json.loads(path.read_bytes()) for path in own if path.name == "run.json"]
         runs = [run for run in runs if run.get("versions", {}).get("circaflow") == VERSION]
         # A name and a header could be a user's too, so the release must have been at work here.
@@ -72,6 +73,16 @@ def released_origins(studies: Iterable[str], results: Iterable[Path]) -> dict[st
         if runs or was_listed or any(path.parts[0] == "work" for path in own):
             origins |= {str(path): _origin(path, study, runs) for path in own}
     return origins
+
+
+def _is_in_users_folder(path: Path) -> bool:
+    """The release made folders within a study's only for the values of `split_by`."""
+    if path.parts[0] == "work" or len(path.parts) < 4 or path.parts[2] == "figures":
+        return False
+    run = Path(*path.parts[:3], "run.json")
+    if run.exists():
+        return b'"split_by": "' not in run.read_bytes()
+    return not Path("work", *path.parts[1:3]).exists()
 
 
 def _is_known(path: Path, folder: str, beginnings: dict[str, bytes]) -> bool:

@@ -1,10 +1,11 @@
 """The account of what circaflow wrote: beside each file, a record of all that it came from.
 
-A file in results/ whose content is not the recorded one is the user's, and is never touched.
+Outside work/, a file whose content or place is not the recorded one is the user's, and is kept.
 Every job imports this module, so it imports nothing heavy.
 """
 
 import json
+import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
@@ -12,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from circaflow import __version__
-from circaflow.files import PathLike, checksum, write_bytes
+from circaflow.files import PathLike, before_placing, checksum, write_bytes
 from circaflow.notes import note
 
 RECORDS = ".circaflow"
@@ -30,7 +31,9 @@ class Origin:
     planned: list[str] = field(default_factory=list)
     """The default target's files that it was made for. With none, it was made on request."""
     sha256: str | None = None
-    """A result's own checksum, once it is complete."""
+    """Its own checksum. Folders and intermediates have none."""
+    path: str = ""
+    """Where it was written. A copy that lies elsewhere is the user's."""
 
 
 def content_of(path: PathLike) -> str:
@@ -46,15 +49,23 @@ def record_of(path: PathLike) -> Path:
 
 
 def save_origin(origin: Origin, path: PathLike) -> None:
-    write_bytes(json.dumps(asdict(origin)).encode(), record_of(path))
+    write_bytes(
+        json.dumps(asdict(replace(origin, path=os.path.relpath(path)))).encode(), record_of(path)
+    )
+
+
+def stored_origin(path: PathLike) -> Origin | None:
+    try:
+        return Origin(**json.loads(record_of(path).read_bytes())) if Path(path).exists() else None
+    except (OSError, ValueError):
+        return None
 
 
 def own_origin(path: PathLike) -> Origin | None:
-    """The origin of a file that circaflow wrote, and that nobody has changed since."""
-    record = record_of(path)
-    if not (record.exists() and Path(path).exists()):
+    """The origin of a file that circaflow wrote, and that nobody has changed or moved since."""
+    origin = stored_origin(path)
+    if origin is None or origin.path != os.path.relpath(path):
         return None
-    origin = Origin(**json.loads(record.read_bytes()))
     return origin if origin.sha256 is None or origin.sha256 == content_of(path) else None
 
 
@@ -77,19 +88,29 @@ def job_origin(
 
 @contextmanager
 def recorded(origin: Origin, outputs: Collection[str]) -> Iterator[None]:
-    """Claim the files before they are written, so that a killed job leaves none unaccounted."""
+    """Record each file before it appears, so that a killed job leaves none unaccounted."""
     results = [path for path in outputs if path.startswith("results/")]
+    kept = [path for path in outputs if path.startswith(("results/", "resources/"))]
+
+    def record(content: Path, path: PathLike) -> None:
+        if str(path) in kept:
+            save_origin(replace(origin, sha256=checksum(content)), path)
+
+    token = before_placing.set(record)
     try:
-        for path in outputs:
+        for path in set(outputs) - set(kept):
             save_origin(origin, path)
         yield
-        for path in results:
-            save_origin(replace(origin, sha256=content_of(path)), path)
+        for path in kept:
+            sha256 = None if Path(path).is_dir() else content_of(path)
+            save_origin(replace(origin, sha256=sha256), path)
     except BaseException:
         for path in results:
             Path(path).unlink(missing_ok=True)
             record_of(path).unlink(missing_ok=True)
         raise
+    finally:
+        before_placing.reset(token)
 
 
 def publish(origin: Origin, source: Path, folder: Path) -> None:

@@ -16,6 +16,7 @@ from circaflow.sources.settings import MAPPING_RATES, SOURCE_SHEET
 from circaflow.workflow.checks import check_dataset, check_source, study_files
 from circaflow.workflow.config import project_config, refuse_yaml_traps
 from circaflow.workflow.figure_jobs import FigurePlan
+from circaflow.workflow.ledger import own_origin
 from circaflow.workflow.plan import Job, Project, all_steps
 from circaflow.workflow.simulation_jobs import SimulationJobs
 from circaflow.workflow.source_jobs import SourceJobs
@@ -121,7 +122,8 @@ class Rules:
         workflow = self._workflow
         if not workflow.is_main_process:
             return None
-        survey = Survey(self.project.studies, wanted := self._wanted_paths())
+        studies, wanted = self._known_plans()
+        survey = Survey(studies, wanted)
         survey.protect([path for paths in wanted.values() for path in paths])
         survey.protect([*self.simulations.targets(), *self.figures.targets()])
         for study in self.sources.studies:
@@ -133,16 +135,31 @@ class Rules:
             print(f"A run would first withdraw {listing(stale, most=20)}.", file=sys.stderr)
         return survey
 
-    def _wanted_paths(self) -> dict[str, set[str]]:
-        """By study, as far as the plan is known with no checkpoint run."""
+    def _known_plans(self) -> tuple[dict[str, Config], dict[str, set[str]]]:
+        """Each study's settings and wanted paths, as far as known with no checkpoint run."""
         unchecked = Project(self.config, _Verdicts(None))
-        wanted = {}
+        studies, wanted = dict(self.project.studies), {}
         for study in self.project.studies:
             project = unchecked if study in self.sources.studies else self.project
             with suppress(InputError):  # the sheet is still to be made
                 datasets = project.datasets(study).values()
                 wanted[study] = {file.path for data in datasets for file in project.wanted(data)}
-        return wanted
+                if len(kinds := {data.is_timed for data in datasets}) == 1:
+                    studies[study] = {**studies[study], "is_timed": kinds.pop()}
+        return studies, wanted
+
+    def unless_supplied(self, *outputs: str) -> Function:
+        """An input function that keeps a rule off files that the user put in its place.
+
+        Snakemake takes a file as it finds it when its rule has an input that cannot be made.
+        """
+
+        def inputs(wildcards: Any) -> list[str]:
+            paths = [output.format(**wildcards) for output in outputs]
+            supplied = [path for path in paths if Path(path).exists() and not own_origin(path)]
+            return [f"{path} is yours: move it to have it made here" for path in supplied]
+
+        return inputs
 
     def planned(self, function: Function, outputs: Function = lambda wildcards: ()) -> Function:
         """An input function. It may find a mistake, or the user's file among the job's outputs."""

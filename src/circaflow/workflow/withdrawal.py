@@ -1,6 +1,7 @@
 """Before a run: whose each file is, and which of circaflow's no longer belong to their study."""
 
 import shutil
+import sys
 from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from circaflow import __version__
 from circaflow.errors import InputError, listing
 from circaflow.settings import Config
-from circaflow.workflow.first_release import released_origins
+from circaflow.workflow.first_release import VERSION, released_origins
 from circaflow.workflow.ledger import (
     RECORDS,
     Origin,
@@ -20,6 +21,7 @@ from circaflow.workflow.ledger import (
 )
 
 _DEEPEST = 4  # results/<study>/<value>/figures/<file>
+_SET_ASIDE = Path(f"results-{VERSION}")
 
 
 def _found(folder: str, name: str) -> list[Path]:
@@ -56,6 +58,14 @@ class Survey:
         judged = {path: origin for path, origin in own.items() if origin.study in (None, *studies)}
         self.stale = {path for path, origin in judged.items() if self._is_stale(path, origin)}
         self.stale |= {path for path, origin in judged.items() if self.stale & set(origin.inputs)}
+        for path in self._recorded:
+            if path.parts[1] not in studies or str(path) in own:
+                continue
+            if path.parts[0] == "work" and path.exists():  # from a folder that was renamed
+                self.stale.add(str(path))
+            page = str(path.parent.with_name("report.html"))
+            if path.parent.name == "figures" and not path.exists() and page in own:
+                self.stale.add(page)
 
     def _is_stale(self, path: str, origin: Origin) -> bool:
         for study, keys in origin.settings.items():
@@ -89,11 +99,19 @@ class Survey:
             if name not in self.stale:
                 save_origin(origin, name)
         stale = list(map(Path, self.stale))
+        guessed = {name for name in self.stale & set(self._released) if name.startswith("results/")}
         for path in stale:
-            if path.is_dir():
+            if str(path) in guessed:
+                # Known only by its name and header, so it could be the user's after all.
+                aside = _SET_ASIDE / path.relative_to("results")
+                aside.parent.mkdir(parents=True, exist_ok=True)
+                shutil.move(path, aside)
+            elif path.is_dir():
                 shutil.rmtree(path)
             else:
                 path.unlink()
+        if guessed:
+            print(f"The results of release {VERSION} are now in {_SET_ASIDE}.", file=sys.stderr)
         for path in {*stale, *self._recorded}:
             if not path.exists():
                 record = record_of(path)
