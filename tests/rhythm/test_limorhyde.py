@@ -9,6 +9,10 @@ from scipy import stats
 from circaflow import InputError, limorhyde
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.stats import circular
+from circaflow.stats.empirical_bayes import moderate
+from circaflow.stats.linear_model import fit_linear_model
+from circaflow.stats.multiple_testing import benjamini_hochberg
+from circaflow.study.basis import cosinor_design
 
 TABLES = ("rhythm", "differential_rhythm", "differential_expression")
 
@@ -186,11 +190,13 @@ def test_subjects_give_power_and_the_right_fold_change(subject_model, missing):
     truth = simulate_study(2000, amplitude=0.7, differential=0).truth
     truth["log2_fold_change"] = 1.0
     study = simulate_study(truth, samples, subject_noise=2, missing=missing)
-    plain = limorhyde(study.expression, samples, "condition")
     fit = limorhyde(
         study.expression, samples, "condition", subject="subject", subject_model=subject_model
     )
-    assert fit.rhythm["significant"][:500].sum() > 1.3 * plain.rhythm["significant"][:500].sum()
+    # A test that takes the subjects' levels for noise.
+    plain = moderate(fit_linear_model(study.expression.to_numpy(), cosinor_design(samples["time"])))
+    called = benjamini_hochberg(plain.test(np.eye(3)[1:]).p) <= 0.1
+    assert fit.rhythm["significant"][:500].sum() > 1.3 * called[:500].sum()
     assert fit.differential_expression["log2_fold_change"].mean() == pytest.approx(1, abs=0.1)
     assert (fit.record["subject_correlation"] is None) == (subject_model == "auto")
 

@@ -27,7 +27,7 @@ class DodrSettings(Settings):
 
 @step(STATISTICS, uses_times=True)
 def fit_dodr(data: Dataset) -> pd.DataFrame:
-    return comparison.fit_dodr(data.study.expression, data.model)
+    return comparison.fit_dodr(data.study.expression, data.model, data.voom_counts())
 
 
 @step(DODR, AGREEMENT, reads=[FIT, STATISTICS], settings=[DodrSettings])

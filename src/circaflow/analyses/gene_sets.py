@@ -12,7 +12,7 @@ from circaflow.analyses.declaration import Analysis, Section, Step, step
 from circaflow.enrichment import rhythms
 from circaflow.errors import InputError
 from circaflow.results import Dataset, table
-from circaflow.results.files import DIFFERENTIAL_RHYTHM, RHYTHM
+from circaflow.results.files import DIFFERENTIAL_RHYTHM, FIT, RHYTHM
 from circaflow.settings import TEXT, Settings, as_list, setting
 
 _GMT_FILES: dict[str, Any] = {
@@ -68,7 +68,7 @@ def phase_sets(data: Dataset) -> pd.DataFrame:
 
 @step(
     table("gene_sets"),
-    reads=lambda data: [RHYTHM, DIFFERENTIAL_RHYTHM, *_tested(data).values()],
+    reads=lambda data: [FIT, RHYTHM, DIFFERENTIAL_RHYTHM, *_tested(data).values()],
     settings=[SetSettings],
     uses_times=True,
 )
@@ -77,7 +77,7 @@ def differential_sets(data: Dataset) -> pd.DataFrame:
     sets = rhythms.study_sets(study, _tested(data), smallest)
     tables = data[RHYTHM], data[DIFFERENTIAL_RHYTHM]
     return rhythms.differential_sets(
-        study.expression, data.model, *tables, sets, data.voom_counts()
+        study.expression, data[FIT].adjusted(data.model), *tables, sets, data.voom_counts()
     )
 
 

@@ -15,6 +15,7 @@ from circaflow.sources.settings import MEASUREMENTS, SOURCE_SHEET, SourceSetting
 from circaflow.study import Study, build_study, load_measurements, read_measurements
 from circaflow.study.datasets import split_sheet, study_sheet
 from circaflow.study.expression_file import with_symbols
+from circaflow.study.settings import ScalingSettings
 
 
 def _source_files(data: Dataset) -> dict[str, str]:
@@ -33,7 +34,7 @@ def _source_files(data: Dataset) -> dict[str, str]:
     STUDY,
     table("samples", "sample"),
     reads=lambda data: _source_files(data).values(),
-    settings=[SourceSettings],
+    settings=[SourceSettings, ScalingSettings],
 )
 def prepare_study(data: Dataset) -> tuple[Study, pd.DataFrame]:
     settings, files = data.settings(SourceSettings), _source_files(data)
@@ -53,7 +54,7 @@ def prepare_study(data: Dataset) -> tuple[Study, pd.DataFrame]:
             measured = with_symbols(measured, settings.genes)
         part = split_sheet(sheet, settings.split_by)[data.name.partition("/")[2]]
         with located(settings.expression):
-            study = build_study(measured, part)
+            study = build_study(measured, part, data.settings(ScalingSettings))
     record = study.record.copy()
     record["sha256"] = {path: checksum(Path(path)) for path in files.values()}
     record["notes"] = notes

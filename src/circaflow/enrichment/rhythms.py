@@ -14,9 +14,10 @@ from circaflow.enrichment.phases import phase_set_enrichment
 from circaflow.enrichment.ranked import over_representation, ranked_enrichment
 from circaflow.enrichment.sets import GeneSets, annotate_genes, match_sets
 from circaflow.rhythm.calls import cycles_in
-from circaflow.rhythm.fitting import model_values, suffixed
+from circaflow.rhythm.fitting import suffixed
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.model_fit import ModelFit
+from circaflow.rhythm.readings import take_readings
 from circaflow.rhythm.status import OK
 from circaflow.study import Study
 from circaflow.study.conditions import Contrast
@@ -66,9 +67,10 @@ def differential_sets(
     counts: pd.DataFrame | None = None,
 ) -> pd.DataFrame:
     """Run the four tests of each contrast that has a direction."""
-    values, weights, status = model_values(expression, model, counts)
-    fitted = replace(model, additive=True) if model.settings.choices.screens else model
-    fit, genes = ModelFit(values, fitted, weights), expression.index[status == OK]
+    readings = take_readings(expression, model, counts)
+    fit, genes = readings.fit.without_factors, expression.index[readings.status == OK]
+    if model.settings.choices.screens:
+        fit = ModelFit(readings.values, replace(model, additive=True), readings.weights)
     tables = [
         table.assign(test=test, contrast=contrast.name)
         for contrast in model.conditions.contrasts
@@ -127,7 +129,7 @@ def _noise(fit: ModelFit, genes: pd.Index, rows: np.ndarray) -> Noise | None:
     if not model.settings.choices.safeguards:
         return None
     level = fit.in_stratum(model.stratum(rows) or model.strata[0])
-    return measure_noise(level.values, level.space, genes)
+    return measure_noise(level.values, level.stratum.space, genes)
 
 
 def _stacked(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -121,7 +121,9 @@ class View:
         if self.rhythm is None:
             return GeneCurves(self.values)
         sizes = self.rhythm_columns("amplitude"), self.rhythm_columns("peak_time")
-        return GeneCurves(self.values, self.data.model, self.design.names, *sizes)
+        return GeneCurves(
+            self.values, self.data[FIT].adjusted(self.data.model), self.design.names, *sizes
+        )
 
     @cached_property
     def cycles(self) -> np.ndarray:

@@ -94,7 +94,11 @@ class Dataset:
         return self[STUDY_OUTLINE]
 
     def voom_counts(self) -> pd.DataFrame | None:
-        return self[STUDY_WITH_COUNTS].require_counts() if self.model_settings.voom else None
+        """The read counts, if they are to be fitted. The default preset fits any that there are."""
+        settings = self.model_settings
+        if settings.voom:
+            return self[STUDY_WITH_COUNTS].require_counts()
+        return self[STUDY_WITH_COUNTS].counts if self.design.settings.takes_counts else None
 
     @property
     def samples(self) -> pd.DataFrame:

@@ -6,8 +6,9 @@ import numpy as np
 
 from circaflow.errors import InputError
 from circaflow.notes import note
-from circaflow.rhythm.model import RhythmModel, interactions
+from circaflow.rhythm.model import RhythmModel
 from circaflow.stats import circular
+from circaflow.stats.gene_solvers import interactions
 from circaflow.stats.linear_model import column_space
 from circaflow.study.design import Design
 
@@ -28,6 +29,7 @@ def build_model(design: Design) -> RhythmModel:
         design.covariates,
         tuple(settings.rhythm_covariates),
         design.subjects,
+        design.is_inferred,
     )
     _check_times(model)
     if not _can_answer(model):

@@ -18,6 +18,8 @@ class Estimate:
     variance: np.ndarray
     unscaled: np.ndarray  # one matrix for all genes, or one for each
     df: np.ndarray
+    rank: np.ndarray | None = None
+    """The numerator's df, where unequal variances make them fewer than the contrasts."""
 
     def with_error(
         self, variance: np.ndarray, unscaled: np.ndarray, df: np.ndarray | float
@@ -41,7 +43,20 @@ class Estimate:
 
     @cached_property
     def p(self) -> np.ndarray:
-        return f_tail(self.f, self.value.shape[1], self.df)
+        return f_tail(self.f, self.value.shape[1] if self.rank is None else self.rank, self.df)
+
+    def favouring(self, part: "Estimate", weight: float) -> tuple[np.ndarray, np.ndarray]:
+        """An F statistic in which all but `part` of the contrasts has less `weight`, and its p.
+
+        The p-value matches three moments of the weighted sum of squares (Pearson 1959).
+        """
+        terms, favoured = self.value.shape[1], part.value.shape[1]
+        first, second, third = (favoured + weight**n * (terms - favoured) for n in (1, 2, 3))
+        f = (weight * terms * self.f + (1 - weight) * favoured * part.f) / first
+        rank = second**3 / third**2
+        matched = 1 + (f - 1) * first / np.sqrt(second * rank)
+        kept = 1 if self.rank is None else self.rank / terms
+        return f, f_tail(matched, rank * kept, np.minimum(self.df, part.df))
 
     def standard_error(self, gradient: np.ndarray) -> np.ndarray:
         """The error of each gene's own combination of the contrasts."""

@@ -31,16 +31,17 @@ class GeneCurves:
             return []
         settings = self.model.settings
         subject = [] if self._subjects is None else [str(settings.subject)]
-        drift = ["drift"] if settings.drift else []
-        return [*self.model.covariates, *subject, *drift]
+        found = self.model.adjusted
+        drift = ["a trend in time"] if settings.drift or found.trends.size else []
+        factors = ["hidden factors"] if found.factors.size else []
+        return [*self.model.covariates, *subject, *drift, *factors]
 
     def points(self, rows: np.ndarray) -> np.ndarray:
-        """Genes by samples, less the effects of covariates and subjects."""
+        """Genes by samples, less all that they are `adjusted_for`."""
         values, model = self._without_subjects(rows), self.model
-        if model is None or not (model.covariates or model.settings.drift):
+        if model is None or (first := model.curve_rows().shape[1]) == model.design.shape[1]:
             return values
-        coefficients = np.nan_to_num(fit_linear_model(values, model.design).coefficients)
-        first = model.curve_rows().shape[1]
+        coefficients = np.nan_to_num(_fitted(values, model))
         return values - coefficients[:, first:] @ model.design[:, first:].T
 
     @cached_property
@@ -72,8 +73,8 @@ class GeneCurves:
         picks = np.array([np.vstack([model.mean_rows(w), model.curve_rows(w)]) for w in points])
         curves = np.empty((len(rows), *picks.shape[:2]))
         for part in blocks(len(rows), len(model.time), "Curves"):
-            fit = fit_linear_model(self._without_subjects(rows[part]), model.design)
-            curves[part] = np.tensordot(fit.coefficients[:, : picks.shape[2]], picks, (1, 2))
+            fitted = _fitted(self._without_subjects(rows[part]), model)
+            curves[part] = np.tensordot(fitted[:, : picks.shape[2]], picks, (1, 2))
         amplitude = self.amplitude[rows]
         if model.basis.size == 2 and not model.settings.spline_knots:
             # The table's own cosine, which knows of weights and subjects as well.
@@ -86,3 +87,9 @@ class GeneCurves:
         """Times by terms. A curve is this times its `coefficients`."""
         assert self.model is not None
         return np.c_[np.ones(len(time)), self.model.basis.columns(time)]
+
+
+def _fitted(values: np.ndarray, model: RhythmModel) -> np.ndarray:
+    return fit_linear_model(
+        values, model.design, model.adjusted.weights, groups=model.conditions.codes
+    ).coefficients

@@ -7,18 +7,18 @@ from typing import TypedDict, cast
 import numpy as np
 import pandas as pd
 
-from circaflow.errors import InputError
 from circaflow.files import PathLike
 from circaflow.notes import collected_notes
 from circaflow.progress import gene_blocks
+from circaflow.rhythm.adjustment import Adjustment
 from circaflow.rhythm.building import build_model
 from circaflow.rhythm.curves import Curves, change_p_values, changes, describe
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.model_fit import ModelFit
 from circaflow.rhythm.rain.calibrated import calibrated_rain
 from circaflow.rhythm.rain.published import published_rain
-from circaflow.rhythm.status import OK, TOO_FEW_VALUES, gene_status
-from circaflow.stats.counts import effective_library_sizes, voom
+from circaflow.rhythm.readings import Readings, take_readings
+from circaflow.rhythm.status import BARELY_DETECTED, OK, TOO_FEW_VALUES
 from circaflow.stats.variance_prior import f_tail
 from circaflow.study.basis import PeriodicSpline
 from circaflow.study.conditions import Contrast
@@ -27,6 +27,8 @@ from circaflow.tables import Bundle, load_bundle, save_bundle
 
 FORMAT_VERSION = 1
 SPLINE_KNOTS = 3  # as in ZeitZeiger
+# Groups share most rhythms, so what sets their curves apart is weaker evidence of one.
+_UNSHARED_WEIGHT = 0.5
 
 Columns = dict[str, np.ndarray]
 
@@ -46,7 +48,9 @@ class FitRecord(TypedDict, total=False):
     voom: bool
     notes: list[str]
     time_scale: str  # `internal`, on inferred phases
+    trends: int
     hidden_factors: int
+    noisy_samples: list[str]
     inflation: float
 
 
@@ -57,11 +61,21 @@ class RhythmFit:
     rhythm: pd.DataFrame
     contrasts: dict[str, pd.DataFrame]
     record: FitRecord
+    adjustments: pd.DataFrame | None = None
+    """By sample, what all genes' models allowed for."""
+
+    def adjusted(self, model: RhythmModel) -> RhythmModel:
+        """The model of the fit's design, as it was fitted."""
+        if self.adjustments is None:
+            return replace(model, adjustment=model.adjusted)
+        return replace(model, adjustment=Adjustment.from_table(self.adjustments))
 
 
 def save_fit(fit: RhythmFit, path: PathLike) -> None:
     frames = {"rhythm": fit.rhythm} | dict(enumerate(fit.contrasts.values()))
     named = {str(key): frame for key, frame in frames.items()}
+    if fit.adjustments is not None:
+        named["adjustments"] = fit.adjustments
     save_bundle(Bundle({}, named, dict(fit.record)), path, "rhythm fit", FORMAT_VERSION)
 
 
@@ -69,26 +83,12 @@ def load_fit(path: PathLike) -> RhythmFit:
     bundle = load_bundle(path, "rhythm fit", FORMAT_VERSION)
     names = enumerate(bundle.record["contrasts"])
     contrasts = {name: bundle.frames[str(index)] for index, name in names}
-    return RhythmFit(bundle.frames["rhythm"], contrasts, cast(FitRecord, bundle.record))
+    record, adjustments = cast(FitRecord, bundle.record), bundle.frames.get("adjustments")
+    return RhythmFit(bundle.frames["rhythm"], contrasts, record, adjustments)
 
 
 def suffixed(column: str, condition: str) -> str:
     return f"{column}_{condition}" if condition else column
-
-
-def model_values(
-    expression: pd.DataFrame, model: RhythmModel, counts: pd.DataFrame | None = None
-) -> tuple[np.ndarray, np.ndarray | None, np.ndarray]:
-    """The testable genes' values in the model's samples, voom's weights, and each gene's status."""
-    frame = expression if counts is None else counts
-    values = (frame if frame.columns.equals(model.samples) else frame[model.samples]).to_numpy()
-    status = gene_status(values)
-    if not (status == OK).any():
-        raise InputError("Every gene is constant or mostly missing. Is this the right matrix?")
-    values = values if (status == OK).all() else values[status == OK]
-    if counts is None:
-        return values, None, status
-    return *voom(values, effective_library_sizes(values), model.design), status
 
 
 def fit_rhythms(
@@ -104,16 +104,20 @@ def fit_rhythms(
     with collected_notes() as notes:
         model = build_model(design)
     if nuisance is not None:
-        model = replace(model, covariates=model.covariates | {"hidden factors": nuisance})
-    values, weights, status = model_values(expression, model, counts)
-    analysis = _Analysis(values, weights, model)
+        model = replace(model, adjustment=replace(model.adjusted, factors=nuisance))
+    readings = take_readings(expression, model, counts)
+    model, status, analysis = readings.model, readings.status, _Analysis(readings)
 
     def for_all_genes(columns: Columns, *tests: str) -> pd.DataFrame:
         table = np.full((len(columns), len(status)), np.nan)
         table[:, status == OK] = list(columns.values())
         frame = pd.DataFrame(table.T, expression.index, list(columns), copy=False)
         failed = (status == OK) & frame[list(tests)].isna().any(axis=1).to_numpy()
-        return frame.assign(status=np.where(failed, TOO_FEW_VALUES, status))
+        return frame.assign(status=np.where(failed, reason, status))
+
+    reason = np.full(len(status), TOO_FEW_VALUES, object)
+    if model.settings.choices.safeguards:
+        reason[np.flatnonzero(status == OK)[readings.floored.sum(axis=1) >= 3]] = BARELY_DETECTED
 
     rhythm = for_all_genes(analysis.rhythm(), "p")
     contrasts = {
@@ -135,19 +139,28 @@ def fit_rhythms(
         "voom": counts is not None,
         "notes": notes,
     }
-    return RhythmFit(rhythm, contrasts, record)
+    if not settings.choices.safeguards:
+        return RhythmFit(rhythm, contrasts, record)
+    adjustment = model.adjusted
+    record["trends"] = adjustment.trends.shape[1]
+    record["hidden_factors"] = adjustment.factors.shape[1]
+    record["noisy_samples"] = list(map(str, model.samples[adjustment.weights < 1]))
+    record["inflation"] = analysis.rhythms.model.adjusted.inflation
+    return RhythmFit(rhythm, contrasts, record, adjustment.table(model.samples))
 
 
 class _Analysis:
     """The fits that the preset calls for, and the columns that come from them."""
 
-    def __init__(self, values: np.ndarray, weights: np.ndarray | None, model: RhythmModel) -> None:
-        self.values, self.model = values, model
-        self.full = ModelFit(values, model, weights)
+    def __init__(self, readings: Readings) -> None:
+        values, weights, model = readings.values, readings.weights, readings.model
+        self.values, self.model, self.readings, self.full = values, model, readings, readings.fit
+        self.levels = self.full.without_factors
+        self.rhythms = self.levels if model.adjusted.most_genes_cycle else self.full
+        self.simple = self.rhythms
         # The paper tests mean levels, and rhythms where RAIN cannot, with one shared curve.
-        self.simple = self.full
         if model.settings.choices.screens and model.conditions.contrasts:
-            self.simple = ModelFit(values, replace(model, additive=True), weights)
+            self.simple = self.levels = ModelFit(values, replace(model, additive=True), weights)
         basis = PeriodicSpline(model.settings.period, SPLINE_KNOTS, model.time.min())
         self.spline = ModelFit(values, replace(model, basis=basis), weights)
         self._splines: dict[bytes, Curves] = {}
@@ -178,7 +191,14 @@ class _Analysis:
         """The evidence that one condition, or an average of several, has a rhythm."""
         if self.model.settings.choices.rain_decides and self.rain and weights.max() == 1:
             return list(self.rain.values())[weights.argmax()]
-        return self.full.test(self.model.curve_rows(weights))[1]
+        return self.rhythms.test(self.model.curve_rows(weights))[1]
+
+    def _any_rhythm(self) -> tuple[np.ndarray, np.ndarray]:
+        fit, model = self.simple, self.simple.model
+        if model.curve_count == 1 or not model.settings.choices.safeguards:
+            return fit.test(model.curve_rows())
+        shared = fit.estimate(model.curve_rows(model.conditions.columns.mean(axis=0)))
+        return fit.estimate(model.curve_rows()).favouring(shared, _UNSHARED_WEIGHT)
 
     def rhythm(self) -> Columns:
         model, rain_decides = self.model, self.model.settings.choices.rain_decides
@@ -186,13 +206,14 @@ class _Analysis:
         if rain_decides and self.rain:
             columns = {"p": np.min(list(self.rain.values()), axis=0)}
         else:
-            f, p = self.simple.test(self.simple.model.curve_rows())
+            f, p = self._any_rhythm()
             columns = {"p": p, "f": f}
         for name, weights in points.items():
-            estimate = self.full.estimate(model.curve_rows(weights))
+            rows = model.curve_rows(weights)
+            estimate = self.rhythms.between_subjects(self.rhythms.estimate(rows), rows)
             spline = self._spline_curves(weights)
             own = {"p": self._rhythm_p(weights)} if name else {}
-            own |= describe(Curves(model.basis, estimate.value), estimate)
+            own |= describe(Curves(model.basis, self.full.coefficients(rows)), estimate)
             own |= {"spline_amplitude": spline.amplitude, "spline_peak_time": spline.peak_time}
             if self.rain and not rain_decides:
                 own["rain_p"] = self.rain[name]
@@ -204,18 +225,21 @@ class _Analysis:
     def compare(self, contrast: Contrast) -> Columns:
         model = self.model
         curve_rows, mean_rows = model.curve_rows(contrast.rows), model.mean_rows(contrast.rows)
-        f, p = self.full.test(curve_rows, is_difference=True)
+        f, p = self.readings.comparable.test(curve_rows, is_difference=True)
         columns = {"p": p, "f": f}
 
-        level_rows = self.simple.model.mean_rows(contrast.rows)
-        level = self.simple.estimate(level_rows, is_difference=True)
-        columns["mean_f"], columns["mean_p"] = self.simple.test(level_rows, is_difference=True)
+        level_rows = self.levels.model.mean_rows(contrast.rows)
+        columns["mean_f"], columns["mean_p"] = self.levels.test(level_rows, is_difference=True)
         if len(level_rows) == 1:
-            columns["log2_fold_change"] = level.value[:, 0]
+            columns["log2_fold_change"] = self.levels.estimate(level_rows, True).value[:, 0]
 
         joint_rows = np.vstack([mean_rows, curve_rows])
-        if model.stratum(mean_rows) is model.stratum(curve_rows):
+        is_joint = model.stratum(mean_rows) is model.stratum(curve_rows)
+        if is_joint and not model.settings.choices.safeguards:
             columns["p_any_change"] = self.full.test(joint_rows, is_difference=True)[1]
+        elif is_joint:  # the two come from different fits, and may be correlated (Simes 1986)
+            smaller, larger = np.minimum(p, columns["mean_p"]), np.maximum(p, columns["mean_p"])
+            columns["p_any_change"] = np.minimum(2 * smaller, larger)
         else:
             columns["p_any_change"] = _fisher([p, columns["mean_p"]])
         if not model.settings.choices.screens:
@@ -236,19 +260,22 @@ class _Analysis:
         )
         all_rows = model.curve_rows(np.eye(len(involved))[involved])
         rows = model.curve_rows(contrast.rows)
-        everything, df = self.full.estimate(all_rows), len(all_rows) - len(rows)
+        fit, df = self.readings.comparable, len(all_rows) - len(rows)
+        everything = fit.estimate(all_rows)
         if model.stratum(all_rows) is not model.stratum(rows):
             return np.ones(len(self.values))
-        difference = self.full.estimate(rows).f * len(rows)
+        difference = fit.estimate(rows).f * len(rows)
         error_df = np.minimum(everything.df, 1e9)
         variance = (error_df + difference) / (error_df + len(rows))
         pooled = (everything.f * len(all_rows) - difference) / (df * variance)
         return f_tail(pooled, df, error_df + len(rows))
 
     def _sides(self, sides: np.ndarray) -> Columns:
-        both = self.full.estimate(self.model.curve_rows(sides))
-        reference, other = (Curves(self.model.basis, half) for half in np.hsplit(both.value, 2))
-        amplitude_change, peak_shift = changes(reference, other)
+        rows, basis, fit = self.model.curve_rows(sides), self.model.basis, self.readings.comparable
+        seen = (Curves(basis, half) for half in np.hsplit(self.full.coefficients(rows), 2))
+        amplitude_change, peak_shift = changes(*seen)
+        both = fit.between_subjects(fit.estimate(rows), rows)
+        reference, other = (Curves(basis, half) for half in np.hsplit(both.value, 2))
         amplitude_p, peak_p = change_p_values(reference, other, both)
         spline_change, spline_shift = changes(*map(self._spline_curves, sides))
         return {
@@ -258,8 +285,8 @@ class _Analysis:
             "p_peak_shift": peak_p,
             "spline_amplitude_change": spline_change,
             "spline_peak_shift": spline_shift,
-            "reference_p": self.full.estimate(self.model.curve_rows(sides[0])).p,
-            "other_p": self.full.estimate(self.model.curve_rows(sides[1])).p,
+            "reference_p": self.rhythms.estimate(self.model.curve_rows(sides[0])).p,
+            "other_p": self.rhythms.estimate(self.model.curve_rows(sides[1])).p,
             "weaker_p": np.maximum(*map(self._rhythm_p, sides)),
         }
 

@@ -13,6 +13,7 @@ from circaflow.rhythm.fitting import fit_rhythms
 from circaflow.study.design import read_design
 from circaflow.study.inputs import read_input
 from circaflow.study.settings import ModelSettings
+from circaflow.study.transform import comparable_samples
 
 
 def limorhyde(
@@ -45,8 +46,8 @@ def limorhyde(
         (q-values) and `amplitude`.
     **settings
         `preset`, `covariates`, `rhythm_covariates`, `subject`, `subject_model`, `contrasts`,
-        `period`, `harmonics`, `spline_knots`, `drift`, `robust`, `continuous`, `categorical`
-        and `seed`, as in a config.
+        `period`, `harmonics`, `spline_knots`, `drift`, `robust`, `normalize`, `continuous`,
+        `categorical` and `seed`, as in a config.
 
     Examples
     --------
@@ -60,7 +61,7 @@ def limorhyde(
         {"condition": condition, "reference": reference, **settings}
     )
     given = read_input(expression, samples, layer=layer)
-    frame = given.expression
+    frame = comparable_samples(given.expression, model) if counts is None else given.expression
     if counts is not None:
         counts = read_input(counts, is_log2=False).expression.reindex_like(frame)
         if not np.all(counts >= 0):

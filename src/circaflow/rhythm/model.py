@@ -1,25 +1,23 @@
 """LimoRhyde's linear model of a study (Singer and Hughey 2019)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from circaflow.rhythm.adjustment import Adjustment
 from circaflow.rhythm.rain.umbrellas import MOST_POSITIONS, is_on_grid
 from circaflow.rhythm.strata import Stratum
+from circaflow.stats.gene_solvers import interactions
 from circaflow.stats.linear_model import Blocks
-from circaflow.study.basis import Basis
+from circaflow.study.basis import Basis, Harmonics
 from circaflow.study.conditions import Conditions
 from circaflow.study.settings import ModelSettings
 
 # A subject's samples a few minutes apart do show a rhythm, but comparing subjects shows it better.
 _MOST_VARIANCE_INFLATION = 10
-
-
-def interactions(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """Each column of `first` times each column of `second`."""
-    return (first[:, :, None] * second[:, None, :]).reshape(len(first), -1)
+_MANY_LEVELS = 20
 
 
 @dataclass(frozen=True)
@@ -37,7 +35,23 @@ class RhythmModel:
     covariates: dict[str, np.ndarray]
     rhythm_covariates: tuple[str, ...]
     subjects: np.ndarray | None
+    is_inferred: bool = False
     additive: bool = False
+    adjustment: Adjustment | None = None
+    """None until the study's values have been surveyed."""
+
+    @property
+    def adjusted(self) -> Adjustment:
+        return self.adjustment or Adjustment.none(len(self.time))
+
+    @cached_property
+    def without_factors(self) -> "RhythmModel":
+        """The model for mean levels: the factors are estimated within groups, and blind to them."""
+        own = self.adjusted
+        if not own.factors.size and own.inflation == own.plain_inflation:
+            return self
+        plain = replace(own, factors=own.factors[:, :0], inflation=own.plain_inflation)
+        return replace(self, adjustment=plain)
 
     @property
     def mean_count(self) -> int:
@@ -57,14 +71,39 @@ class RhythmModel:
 
     @cached_property
     def design(self) -> np.ndarray:
-        """Samples by coefficients: means, curves, covariates, their curves, and drift."""
+        """Samples by coefficients: means, curves, covariates, their curves, trends and factors."""
         waves, groups = self.basis.columns(self.time), self.conditions.columns
         parts = [groups, waves if self.additive else interactions(groups, waves)]
         parts += self.covariates.values()
         parts += [interactions(self.covariates[name], waves) for name in self.rhythm_covariates]
         if self.settings.drift:
             parts.append(groups * ((self.time - self.time.mean()) / self.settings.period)[:, None])
-        return np.hstack(parts)
+        return np.hstack(
+            [*parts, interactions(groups, self.adjusted.trends), self.adjusted.factors]
+        )
+
+    @cached_property
+    def next_harmonic(self) -> np.ndarray:
+        """Each condition's columns of the first harmonic that its curve lacks."""
+        waves = Harmonics(self.settings.period, self.basis.size // 2 + 1).columns(self.time)
+        return interactions(self.conditions.columns, waves[:, -2:])
+
+    @cached_property
+    def time_points(self) -> np.ndarray:
+        """Codes that are the same for the replicates of one group at one time."""
+        times = np.unique(self.time.round(4), return_inverse=True)[1]
+        codes = 0 if self.conditions.codes is None else self.conditions.codes
+        return np.unique(codes * len(times) + times, return_inverse=True)[1]
+
+    @cached_property
+    def curve_stratum(self) -> Stratum:
+        return self.stratum(self.curve_rows()) or self.strata[0]
+
+    @cached_property
+    def flat_space(self) -> np.ndarray:
+        """All that the curves' stratum can express without them."""
+        curves = np.flatnonzero(self.curve_rows().any(axis=0))
+        return self.curve_stratum.space_of(np.delete(self.curve_stratum.design, curves, axis=1))
 
     @cached_property
     def strata(self) -> list[Stratum]:
@@ -88,12 +127,25 @@ class RhythmModel:
     def rain_applies(self) -> bool:
         """RAIN needs groups of exchangeable samples, taken at evenly spaced times."""
         codes, settings = self.conditions.codes, self.settings
-        if codes is None or self.covariates or self.subjects is not None or settings.drift:
+        if codes is None or self.covariates or self.subjects is not None:
+            return False
+        if settings.drift or self.adjusted.trends.size:
             return False
         # Where RAIN decides, a design past its limit is refused, and never given another test.
         most = np.inf if settings.choices.rain_decides else MOST_POSITIONS
         times = [self.time[codes == code] for code in set(codes)]
         return all(is_on_grid(time, settings.period, most) for time in times)
+
+
+def _with_batches_absorbed(model: RhythmModel, plain: Stratum) -> Stratum:
+    """Fit a covariate with many levels as blocks, which gives the same tests far faster."""
+    widths = [columns.shape[1] for columns in model.covariates.values()]
+    if max(widths, default=0) < _MANY_LEVELS:
+        return plain
+    start = plain.reported + sum(widths[: np.argmax(widths)])
+    columns = np.arange(start, start + max(widths))
+    batches = np.unique(plain.design[:, columns], axis=0, return_inverse=True)[1]
+    return Stratum(np.delete(plain.design, columns, axis=1), plain.reported, batches)
 
 
 def _subject_strata(model: RhythmModel) -> list[Stratum]:
@@ -103,7 +155,7 @@ def _subject_strata(model: RhythmModel) -> list[Stratum]:
     reported = curves.shape[1]
     plain = Stratum(design, reported)
     if subjects is None:
-        return [plain]
+        return [_with_batches_absorbed(model, plain)]
     fixed = Stratum(design, reported, subjects)
     correlated = Stratum(design, reported, subjects, is_correlated=True)
     choice = model.settings.subject_model

@@ -10,13 +10,13 @@ from circaflow.stats.empirical_bayes import ModeratedFit
 from circaflow.stats.linear_model import indicators, residuals_in_blocks
 from circaflow.study.basis import Basis, Harmonics
 
-_FEWEST_GENES = 200
+_FEWEST_GENES = 5
 _FEWEST_GROUP_DF = 0.99
 _HIGHEST_HARMONIC = 24
 # A real waveform puts its energy into one or two harmonics, not evenly into all.
 _MISFIT_MARGIN = 3
 # Some harmonics leave no trace in the residuals. They are allowed half a square wave's variance.
-_LEAST_MISFIT = 0.25
+USUAL_MISFIT = 0.25
 
 
 def group_weights(values: np.ndarray, space: np.ndarray, codes: np.ndarray) -> np.ndarray:
@@ -34,6 +34,20 @@ def group_weights(values: np.ndarray, space: np.ndarray, codes: np.ndarray) -> n
         return np.ones(len(codes))
     log_variance = np.log(squares).mean(axis=0) - special.digamma(df / 2)
     return np.exp(log_variance.mean() - log_variance)[codes]
+
+
+def with_group_weights(
+    weights: np.ndarray, values: np.ndarray, space: np.ndarray, codes: np.ndarray | None
+) -> np.ndarray:
+    """Multiply the samples' own `weights` by their groups'."""
+    if codes is None:
+        return weights
+    if np.ptp(weights):
+        values, space = (
+            values * np.sqrt(weights),
+            np.linalg.qr(space * np.sqrt(weights)[:, None])[0],
+        )
+    return weights * group_weights(values, space, codes)
 
 
 def unmodelled_waves(time: np.ndarray, basis: Basis) -> np.ndarray:
@@ -89,6 +103,6 @@ def estimate_misfit(
     measured = np.maximum(seen**2 @ sizes**2 - moderated.variance * first, 0) / gain
     # The next two harmonics dominate real waveforms. If both show clearly, little can be hidden.
     faintest = max(np.linalg.eigvalsh(unfitted[:, :4].T @ unfitted[:, :4])[0], 1e-12)
-    hidden = np.minimum(_LEAST_MISFIT * shared_amplitude**2, moderated.variance / faintest)
+    hidden = np.minimum(USUAL_MISFIT * shared_amplitude**2, moderated.variance / faintest)
     variance = np.maximum(_MISFIT_MARGIN * measured, hidden)
     return Misfit(axes, sizes, seen, variance, moderated.variance)

@@ -7,6 +7,7 @@ from circaflow.progress import gene_blocks
 OK = "ok"
 CONSTANT = "constant"
 TOO_FEW_VALUES = "too_few_values"
+BARELY_DETECTED = "barely_detected"
 
 
 def gene_status(values: np.ndarray) -> np.ndarray:

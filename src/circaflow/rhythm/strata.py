@@ -9,7 +9,13 @@ from functools import cached_property
 
 import numpy as np
 
-from circaflow.stats.linear_model import Blocks, LinearFit, fit_linear_model
+from circaflow.stats.linear_model import (
+    Blocks,
+    LinearFit,
+    column_space,
+    fit_linear_model,
+    indicators,
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +40,16 @@ class Stratum:
         fixed = None if self.blocks is None or self.is_correlated else Blocks(self.blocks)
         empty = np.zeros((1, len(self.design)))
         return fit_linear_model(empty, self.design, reported=self.reported, blocked=fixed)
+
+    def space_of(self, columns: np.ndarray) -> np.ndarray:
+        """All that `columns` can express, with the blocks taken as fixed."""
+        if self.blocks is not None:
+            columns = np.hstack([columns, indicators(self.blocks)])
+        return column_space(columns)
+
+    @cached_property
+    def space(self) -> np.ndarray:
+        return self.space_of(self.design)
 
     @property
     def df(self) -> float:

@@ -20,7 +20,7 @@ MAPPING_KEYS = (*SOURCES, "values", "supplementary_file", "select", "exclude", "
 
 _NOT_LOCAL = {"cdf": r"https?://.*", "platform_table": r"GPL[0-9]+"}
 _TRANSCRIPTS = {"ensembl_release", "transcriptome", "transcript_genes", "min_mapping_rate"}
-_PROCESSED = {"scale", "normalize", "platform_table", "species", "values"}
+_PROCESSED = {"scale", "platform_table", "species", "values"}
 _KEYS_OF_ROUTE = {
     "expression": {"scale", "duplicate_genes", "layer"},
     "reads": {*_TRANSCRIPTS, "species", "values"},
@@ -77,3 +77,7 @@ class SourceSettings(DataSettings):
         """Refuse the settings that only other routes read."""
         unused = set().union(*_KEYS_OF_ROUTE.values()) - _KEYS_OF_ROUTE[route]
         self.refuse(unused, f"on a study that is measured from {description}")
+        if self.normalize == "quantile" and route not in ("series_matrix", "supplementary"):
+            raise InputError(
+                "`normalize: quantile` is for an archive's processed values. Remove it."
+            )

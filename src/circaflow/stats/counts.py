@@ -16,8 +16,14 @@ def library_sizes(counts: np.ndarray) -> np.ndarray:
     return np.sum(counts, axis=0, where=~np.isnan(counts))
 
 
-def effective_library_sizes(counts: np.ndarray) -> np.ndarray:
-    return library_sizes(counts) * tmm_factors(counts)
+def effective_library_sizes(counts: np.ndarray, normalize: bool = True) -> np.ndarray:
+    """Unless they are to `normalize` the counts, the sizes are all the same."""
+    sizes = library_sizes(counts)
+    return sizes * tmm_factors(counts) if normalize else np.full(len(sizes), sizes.mean())
+
+
+def log_millions(sizes: np.ndarray) -> np.ndarray:
+    return np.log2((sizes + 1) / 1e6)
 
 
 def expressed_genes(counts: np.ndarray, group_size: float) -> np.ndarray:
@@ -86,17 +92,17 @@ def voom(
     counts: np.ndarray, sizes: np.ndarray, design: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return log2 counts per million, and a precision weight for each (Law 2014)."""
-    log_millions = np.log2((sizes + 1) / 1e6)
+    offsets = log_millions(sizes)
     values = counts + 0.5
     np.log2(values, out=values)
-    values -= log_millions
+    values -= offsets
     fit = fit_linear_model(values, design)
     informative = (counts > 0).any(axis=1) & (fit.df > 0)
     corners, root_deviation = lowess(
-        fit.average[informative] + log_millions.mean(), fit.variance[informative] ** 0.25, span=0.5
+        fit.average[informative] + offsets.mean(), fit.variance[informative] ** 0.25, span=0.5
     )
     weights = np.empty_like(values)
     for rows in gene_blocks(values, "voom"):
-        fitted = fit.coefficients[rows] @ design.T + log_millions
+        fitted = fit.coefficients[rows] @ design.T + offsets
         weights[rows] = 1 / np.square(np.square(np.interp(fitted, corners, root_deviation)))
     return values, weights

@@ -63,7 +63,9 @@ def quadratic_form(vectors: np.ndarray, covariance: np.ndarray) -> np.ndarray:
     return np.einsum("gi,gi->g", solved, vectors)
 
 
-def moderate(fit: LinearFit, trend: bool = True, robust: bool = False) -> ModeratedFit:
+def moderate(
+    fit: LinearFit, trend: bool = True, robust: bool = False, cautious: bool = False
+) -> ModeratedFit:
     """Shrink each gene's variance toward a prior fitted to all genes.
 
     Parameters
@@ -72,6 +74,8 @@ def moderate(fit: LinearFit, trend: bool = True, robust: bool = False) -> Modera
         Let the prior depend on average expression (limma-trend; Law 2014).
     robust
         Protect the prior from genes with outlying variances, and them from it (Phipson 2016).
+    cautious
+        Limit the prior's weight where few residuals or few genes cannot show how alike genes are.
     """
     usable = fit.df > 0
     prior_variance, prior_df = np.full((2, len(usable)), np.nan)
@@ -79,6 +83,9 @@ def moderate(fit: LinearFit, trend: bool = True, robust: bool = False) -> Modera
         prior_variance[usable], prior_df[usable] = (fit_robust_prior if robust else fit_prior)(
             fit.variance[usable], fit.df[usable], fit.average[usable] if trend else None
         )
+        if cautious:
+            most = min(np.median(fit.df[usable]) ** 2, usable.sum() / 2)
+            prior_df = np.minimum(prior_df, most)
     df = fit.df + prior_df
     variance = prior_variance + fit.df / df * (fit.variance - prior_variance)
     variance = np.maximum(variance, 1e-100)  # a lone gene that fits exactly has no other floor

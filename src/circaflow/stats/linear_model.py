@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
+from scipy import linalg
 
 from circaflow.progress import blocks, gene_blocks
+from circaflow.stats.gene_solvers import RANK_TOLERANCE, DenseSolver, GroupedSolver, Solver
 
-RANK_TOLERANCE = 1e-9
+_MANY_GROUPS = 8
 
 
 @dataclass(frozen=True)
@@ -50,45 +51,46 @@ class Blocks:
 
 @dataclass(frozen=True)
 class LinearFit:
-    """Least-squares estimates for each gene.
-
-    `covariance` is in units of the gene's `variance`. Its first axis has length one where all
-    genes share it. `blind` projects onto the combinations of coefficients that a gene's values
-    cannot estimate, for the genes in `deficient`; `design_blind` does so for the design itself.
-    """
+    """Least-squares estimates for each gene. Covariances are in units of its `variance`."""
 
     coefficients: np.ndarray
-    covariance: np.ndarray
-    design_covariance: np.ndarray  # what `covariance` would be with no weights and no gaps
     variance: np.ndarray
     df: np.ndarray
     average: np.ndarray
-    deficient: np.ndarray
-    blind: np.ndarray
+    design_covariance: np.ndarray
+    """That of a gene with no gaps and no weights of its own."""
     design_blind: np.ndarray
+    """Projects onto the combinations of coefficients that the design cannot estimate."""
+    estimator: np.ndarray
+    """Turns such a gene's whitened values into its coefficients."""
+    whitened_design: np.ndarray
+    is_individual: np.ndarray
+    """Marks the other genes, which `solver` has fitted."""
+    solver: Solver | None
+    residuals: np.ndarray | None
+    """Whitened, and zero in gaps."""
 
     def can_estimate(self, contrasts: np.ndarray) -> bool:
         """Whether a gene with no missing values has an estimate for every row of `contrasts`."""
         return bool(np.trace(contrasts @ self.design_blind @ contrasts.T) < 1e-8)
 
     def estimate(self, contrasts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Estimate the rows of `contrasts` (NaN where impossible) and their unscaled covariance."""
-        estimates = self.coefficients @ contrasts.T
+        """Estimate the rows of `contrasts` (NaN where impossible) and their unscaled covariance.
+
+        The covariance's first axis has length one where all genes share it.
+        """
+        used = contrasts.any(axis=0)
+        estimates = self.coefficients[:, used] @ contrasts[:, used].T
         if not self.can_estimate(contrasts):
             return estimates * np.nan, np.eye(len(contrasts))[None]
-        covariance = sandwich(contrasts, self.covariance)
-        if self.deficient.size:
-            unseen = np.einsum("gii->g", sandwich(contrasts, self.blind))
-            lost = self.deficient[unseen > 1e-8 * np.sum(contrasts**2)]
-            estimates[lost] = np.nan
-            covariance[lost] = np.eye(len(contrasts))
+        shared = contrasts @ self.design_covariance @ contrasts.T
+        if self.solver is None:
+            return estimates, shared[None]
+        covariance, lost = self.solver.covariance(contrasts)
+        covariance[~self.is_individual] = shared
+        estimates[lost] = np.nan
+        covariance[lost] = np.eye(len(contrasts))
         return estimates, covariance
-
-
-def sandwich(rows: np.ndarray, matrices: np.ndarray) -> np.ndarray:
-    """Compute rows @ matrix @ rows.T for a stack of symmetric matrices, in two large products."""
-    half = np.tensordot(matrices, rows, axes=(2, 1))
-    return np.tensordot(half, rows, axes=(1, 1))
 
 
 def indicators(codes: np.ndarray) -> np.ndarray:
@@ -102,6 +104,14 @@ def column_space(design: np.ndarray, tolerance: float = RANK_TOLERANCE) -> np.nd
     return vectors[:, sizes > tolerance * max(1.0, sizes.max(initial=0))]
 
 
+def restricted_design(design: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """The design of the model in which `rows` are zero. Columns that they spare are unchanged."""
+    rows = np.pad(rows, [(0, 0), (0, design.shape[1] - rows.shape[1])])
+    bound, free = np.split(linalg.qr(rows, mode="r", pivoting=True)[1], [len(rows)])
+    slopes = np.linalg.solve(rows[:, bound], rows[:, free])
+    return design[:, free] - design[:, bound] @ np.where(np.abs(slopes) < 1e-12, 0, slopes)
+
+
 def centred(values: np.ndarray) -> np.ndarray:
     """Subtract each gene's mean, and put zero in its gaps."""
     gaps = np.isnan(values)
@@ -113,16 +123,27 @@ def centred(values: np.ndarray) -> np.ndarray:
     return known
 
 
+def beyond(columns: np.ndarray, space: np.ndarray) -> np.ndarray:
+    """An orthonormal basis of what `columns` add to an orthonormal `space`."""
+    return column_space(columns - space @ (space.T @ columns), 1e-7)
+
+
+def filled(values: np.ndarray, space: np.ndarray) -> np.ndarray:
+    """Fill each gene's gaps with about its fit in an orthonormal `space`."""
+    gaps = np.isnan(values)
+    if not gaps.any():
+        return values
+    values = np.where(gaps, 0, values)
+    values += gaps * (values.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1))[:, None]
+    for _ in range(3):
+        np.copyto(values, values @ space @ space.T, where=gaps)
+    return values
+
+
 def residuals_in_blocks(values: np.ndarray, space: np.ndarray) -> Iterator[np.ndarray]:
     """Yield residuals from an orthonormal `space`, a few genes at a time, with zero in gaps."""
     for rows in gene_blocks(values, "Residuals", size=100_000):
-        block = values[rows]
-        gaps = np.isnan(block)
-        if gaps.any():
-            block = np.where(gaps, 0, block)
-            block += gaps * (block.sum(axis=1) / np.maximum((~gaps).sum(axis=1), 1))[:, None]
-            for _ in range(3):
-                np.copyto(block, block @ space @ space.T, where=gaps)
+        block = filled(values[rows], space)
         yield block - block @ space @ space.T
 
 
@@ -134,6 +155,8 @@ def fit_linear_model(
     sample_weights: np.ndarray | None = None,
     reported: int | None = None,
     blocked: Blocks | None = None,
+    groups: np.ndarray | None = None,
+    keep_residuals: bool = False,
 ) -> LinearFit:
     """Fit `design` (samples by coefficients) to each row of `values` (genes by samples).
 
@@ -149,6 +172,8 @@ def fit_linear_model(
         Keep only this many leading coefficients. The rest are nuisance, and cost no memory.
     blocked
         Absorb the blocks' fixed effects, or fit by generalised least squares.
+    groups
+        Codes of the samples. They speed the fit where many columns concern only one group.
     """
     genes, samples = values.shape
     kept = design.shape[1] if reported is None else reported
@@ -165,9 +190,9 @@ def fit_linear_model(
     root = np.ones((1, samples))
     for factor in (sample_weights, None if per_value else weights):
         root = root if factor is None else root * np.sqrt(factor)
-    shared = _whiten(basis.T, root, blocked).T
+    shared = whiten(basis.T, root, blocked).T
     shared_inverse = np.linalg.inv(shared.T @ shared)
-    solver = shared @ shared_inverse
+    projector = shared @ shared_inverse
     shared_covariance = to_coefficients @ shared_inverse @ to_coefficients.T
 
     average = values.mean(axis=1)
@@ -175,94 +200,58 @@ def fit_linear_model(
     coefficients = np.empty((genes, kept))
     squares = np.empty(genes)
     df = np.full(genes, float(samples - rank)) - (blocked.df(root) if blocked else 0)
-    covariance = shared_covariance[None]
-    if individual.any():
-        covariance = np.repeat(covariance, genes, axis=0)
+    kept_residuals = np.empty(values.shape) if keep_residuals else None
+
+    def store(rows: slice | np.ndarray, residuals: np.ndarray) -> None:
+        squares[rows] = np.einsum("gs,gs->g", residuals, residuals)
+        if kept_residuals is not None:
+            kept_residuals[rows] = residuals
 
     if not individual.all():
         for rows in blocks(genes, samples, "Fitting", size=100_000):
-            block = _whiten(values[rows], root, blocked)
-            solution = block @ solver
-            residuals = solution @ shared.T
-            residuals -= block
+            block = whiten(values[rows], root, blocked)
+            solution = block @ projector
             coefficients[rows] = solution @ to_coefficients.T
-            squares[rows] = np.einsum("gs,gs->g", residuals, residuals)
+            block -= solution @ shared.T
+            store(rows, block)
 
-    deficient, blind = [np.empty(0, int)], [np.empty((0, kept, kept))]
-    chosen = np.flatnonzero(individual)
-    solve = _GeneSolver(basis, blocked)
-    for rows in blocks(
-        chosen.size, samples * (rank if blocked else 1) + rank**2, "Fitting gene by gene"
-    ):
-        index = chosen[rows]
-        block = values[index]
-        seen = ~np.isnan(block)
-        block[~seen] = 0
-        with np.errstate(invalid="ignore"):
-            average[index] = block.sum(axis=1) / seen.sum(axis=1)
-        weight = seen * root**2 * (weights[index] if weights is not None and per_value else 1)
-        solution, inverse, squares[index], singular, null = solve(block, weight)
-        coefficients[index] = solution @ to_coefficients.T
-        covariance[index] = sandwich(to_coefficients, inverse)
-        df[index] = np.count_nonzero(weight, axis=1) - rank - (blocked.df(weight) if blocked else 0)
-        df[index[singular]] += np.rint(np.einsum("gii->g", null))
-        deficient.append(index[singular])
-        blind.append(sandwich(to_coefficients, null) * samples)
+    solver: Solver | None = None
+    if individual.any():
+        if groups is not None and blocked is None and groups.max() >= _MANY_GROUPS:
+            solver = GroupedSolver(genes, design, groups, kept)
+        else:
+            solver = DenseSolver(genes, basis, to_coefficients, blocked.whiten if blocked else None)
+        chosen = np.flatnonzero(individual)
+        for rows in blocks(chosen.size, solver.size, "Fitting gene by gene"):
+            index = chosen[rows]
+            block = values[index]
+            seen = ~np.isnan(block)
+            block[~seen] = 0
+            with np.errstate(invalid="ignore"):
+                average[index] = block.sum(axis=1) / seen.sum(axis=1)
+            weight = seen * root**2 * (weights[index] if weights is not None and per_value else 1)
+            coefficients[index], residuals, ranks = solver.solve(index, block, weight)
+            store(index, residuals)
+            df[index] = np.count_nonzero(weight, axis=1) - ranks
+            df[index] -= blocked.df(weight) if blocked else 0
 
     with np.errstate(invalid="ignore", divide="ignore"):
         variance = np.where(df > 0, squares / df, np.nan)
     return LinearFit(
         coefficients,
-        covariance,
-        shared_covariance,
         variance,
         df,
         average,
-        np.concatenate(deficient),
-        np.concatenate(blind),
+        shared_covariance,
         design_blind,
+        to_coefficients @ projector.T,
+        shared,
+        individual,
+        solver,
+        kept_residuals,
     )
 
 
-def _whiten(values: np.ndarray, root: np.ndarray, blocked: Blocks | None) -> np.ndarray:
+def whiten(values: np.ndarray, root: np.ndarray, blocked: Blocks | None) -> np.ndarray:
+    """Make rows' errors independent and equal, given the roots of their weights."""
     return values * root if blocked is None else blocked.whiten(values * root, root)
-
-
-class _GeneSolver:
-    """Normal equations for genes that each have their own weights, on an orthonormal basis."""
-
-    def __init__(self, basis: np.ndarray, blocked: Blocks | None) -> None:
-        self.basis = basis
-        self.blocked = blocked
-
-    @cached_property
-    def products(self) -> np.ndarray:
-        return (self.basis[:, :, None] * self.basis[:, None, :]).reshape(len(self.basis), -1)
-
-    def __call__(self, values: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Return solutions, inverses, residual sums, and the singular genes' null projections."""
-        rank = self.basis.shape[1]
-        if self.blocked is None:
-            gram = (weight @ self.products).reshape(-1, rank, rank)
-            moments = (weight * values) @ self.basis
-        else:
-            columns = np.stack([self._white(column, weight) for column in self.basis.T], axis=1)
-            gram = columns @ columns.transpose(0, 2, 1)
-            moments = np.einsum("gcs,gs->gc", columns, self._white(values, weight))
-        size = np.maximum(np.einsum("gii->g", gram) / rank, 1e-30)[:, None, None]
-        inverse = np.linalg.inv(gram + 1e-13 * size * np.eye(rank))
-        singular = np.abs(np.einsum("gii->gi", inverse * size)).max(axis=1) > 1 / RANK_TOLERANCE
-        scales, axes = np.linalg.eigh(gram[singular])
-        lost = scales < RANK_TOLERANCE * size[singular, 0]
-        transposed = axes.transpose(0, 2, 1)
-        inverse[singular] = axes / np.where(lost, np.inf, scales)[:, None, :] @ transposed
-        solution = np.einsum("gij,gj->gi", inverse, moments)
-        residuals = values - solution @ self.basis.T
-        if self.blocked is None:
-            squares = np.einsum("gs,gs,gs->g", residuals, residuals, weight)
-        else:
-            squares = np.sum(self._white(residuals, weight) ** 2, axis=1)
-        return solution, inverse, squares, singular, axes * lost[:, None, :] @ transposed
-
-    def _white(self, values: np.ndarray, weight: np.ndarray) -> np.ndarray:
-        return _whiten(values, np.sqrt(weight), self.blocked)

@@ -7,9 +7,18 @@ import pandas as pd
 
 from circaflow.annotation import symbols_of
 from circaflow.errors import InputError, listing
+from circaflow.stats.normalization import normalized
 from circaflow.study.names import match_names
+from circaflow.study.settings import ScalingSettings
 from circaflow.study.study import Measurements, Study, StudyRecord
-from circaflow.study.transform import DESCRIPTIONS, check_scale, kept_genes, to_log2
+from circaflow.study.transform import (
+    DEFAULT_SCALING,
+    check_scale,
+    describe,
+    kept_genes,
+    to_log2,
+    without_placeholders,
+)
 
 _FEWEST_GENES_FOR_COPIES = 20
 
@@ -46,8 +55,10 @@ def _refuse_copies(values: np.ndarray, samples: pd.Index) -> None:
             )
 
 
-def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
-    """Keep the samples of `sheet`, then check, filter and log-transform their values."""
+def build_study(
+    measured: Measurements, sheet: pd.DataFrame, scaling: ScalingSettings = DEFAULT_SCALING
+) -> Study:
+    """Keep the samples of `sheet`, then check, filter, log-transform and normalise their values."""
     columns = measured.values.columns
     positions = columns.get_indexer(matrix_columns(sheet.index, columns))
     # The matrix's order is kept, so that a large one needs no copy.
@@ -64,8 +75,18 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
         )
     _refuse_copies(values, sheet.index)
     check_scale(values, measured.scale)
-    kept = kept_genes(values, measured.scale)
+    steps = [describe(measured.scale, scaling)]
+    if scaling.choices.safeguards:
+        given_values, values = values, without_placeholders(values, measured.scale)
+        if values is not given_values:
+            steps.insert(0, "zeros, far below all other values, read as missing")
+    kept = kept_genes(values, measured.scale, scaling)
     values = values if kept.all() else values[kept]
+    logs = to_log2(values, measured.scale, scaling)
+    is_centred = scaling.centres_samples and measured.scale != "counts"
+    if is_centred and (centred := normalized(logs)) is not None:
+        logs = centred
+        steps.append("each sample centred on its steadiest genes")
 
     names = measured.values.index.rename("gene")
     genes = pd.DataFrame({"symbol": ""}, index=names)
@@ -85,13 +106,13 @@ def build_study(measured: Measurements, sheet: pd.DataFrame) -> Study:
     record: StudyRecord = {
         "source": measured.record,
         "scale": measured.scale,
-        "transform": DESCRIPTIONS[measured.scale],
+        "transform": "; ".join(steps),
         "genes": len(names),
         "genes_kept": int(kept.sum()),
         "samples": len(sheet),
     }
     return Study(
-        frame(to_log2(values, measured.scale)),
+        frame(logs),
         sheet,
         genes[kept],
         None if counts is None else frame(counts),

@@ -1,7 +1,7 @@
 """The settings that make a study, and those that decide its model."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from circaflow.errors import InputError
@@ -43,10 +43,29 @@ class DataSettings(Settings):
 
 
 @dataclass(frozen=True)
-class QuestionSettings(Settings):
-    """What is compared and what is allowed for, in every analysis."""
+class ScalingSettings(Settings):
+    """How the samples are made comparable."""
 
     preset: Literal["calibrated", "published"] = "calibrated"
+    normalize: Literal["auto", "quantile", "none"] = field(default="auto", kw_only=True)
+
+    @property
+    def choices(self) -> Preset:
+        return PRESETS[self.preset]
+
+    @property
+    def scales_libraries(self) -> bool:
+        return self.normalize != "none"
+
+    @property
+    def centres_samples(self) -> bool:
+        return self.normalize == "auto" and self.choices.safeguards
+
+
+@dataclass(frozen=True)
+class QuestionSettings(ScalingSettings):
+    """What is compared and what is allowed for, in every analysis."""
+
     condition: Sequence[str] = setting((), minItems=1)
     reference: Sequence[object] = ()
     contrasts: Mapping[str, Any] | None = setting(
@@ -60,10 +79,6 @@ class QuestionSettings(Settings):
     period: float = setting(24, exclusiveMinimum=0)
     seed: int = setting(1, minimum=0)
 
-    @property
-    def choices(self) -> Preset:
-        return PRESETS[self.preset]
-
 
 @dataclass(frozen=True)
 class FitSettings(Settings):
@@ -73,7 +88,7 @@ class FitSettings(Settings):
     harmonics: int = setting(1, minimum=1, maximum=12)
     spline_knots: int | None = setting(minimum=3, maximum=24)
     drift: bool = False
-    voom: bool = False
+    voom: bool | None = None
     robust: bool | None = None
 
 
@@ -95,6 +110,10 @@ class ModelSettings(FitSettings, QuestionSettings):
     @property
     def is_robust(self) -> bool:
         return self.choices.robust if self.robust is None else self.robust
+
+    @property
+    def takes_counts(self) -> bool:
+        return self.choices.safeguards if self.voom is None else self.voom
 
     def check_untimed(self) -> None:
         self.refuse(

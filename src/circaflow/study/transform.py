@@ -1,14 +1,19 @@
 """From each scale to filtered log2 values, after checking that the values are on that scale."""
 
 import numpy as np
+import pandas as pd
 
 from circaflow.errors import InputError, suggestion
 from circaflow.progress import gene_blocks
 from circaflow.stats.counts import effective_library_sizes, expressed_genes, library_sizes, log_cpm
+from circaflow.stats.normalization import normalized
 from circaflow.study.frames import require_log2
+from circaflow.study.settings import ScalingSettings
 
+DEFAULT_SCALING = ScalingSettings()
 MIN_TPM = 0.5
 _LOG_CEILING = 25
+_GAP = 4  # log2 units
 DESCRIPTIONS = {
     "log2": "log2 values, as given",
     "linear": "log2 of the linear values; a zero counts as half its gene's smallest positive value",
@@ -53,7 +58,28 @@ def check_scale(values: np.ndarray, scale: str) -> None:
         )
 
 
-def kept_genes(values: np.ndarray, scale: str) -> np.ndarray:
+def describe(scale: str, scaling: ScalingSettings) -> str:
+    if scale == "counts" and not scaling.scales_libraries:
+        return DESCRIPTIONS[scale].replace("TMM", "no normalisation")
+    if scale == "linear" and scaling.choices.safeguards:
+        return f"genes above zero in at least half the samples; {DESCRIPTIONS[scale]}"
+    return DESCRIPTIONS[scale]
+
+
+def without_placeholders(values: np.ndarray, scale: str) -> np.ndarray:
+    """Read zeros as missing where they lie far below every reading, as in proteomics."""
+    if scale not in ("log2", "linear") or not (values == 0).any():
+        return values
+    some = values[:: max(1, values.size // 1_000_000)]
+    readings = some[(some != 0) & ~np.isnan(some)]
+    least = _GAP if scale == "log2" else 2**_GAP
+    is_apart = readings.size and np.quantile(readings, 0.001) >= least
+    return np.where(values == 0, np.nan, values) if is_apart else values
+
+
+def kept_genes(
+    values: np.ndarray, scale: str, scaling: ScalingSettings = DEFAULT_SCALING
+) -> np.ndarray:
     """Mark the genes that pass the scale's filter."""
     genes, samples = values.shape
     kept = np.full(genes, True)
@@ -61,21 +87,36 @@ def kept_genes(values: np.ndarray, scale: str) -> np.ndarray:
         kept = 2 * np.count_nonzero(values >= MIN_TPM, axis=1) >= samples
     elif scale == "counts":
         kept = expressed_genes(values, group_size=min(samples, max(3, samples / 4)))
+    elif scale == "linear" and scaling.choices.safeguards:
+        kept = 2 * np.count_nonzero(values == 0, axis=1) <= samples
     if not kept.any():
         raise InputError(
-            f"No gene passes the filter ({DESCRIPTIONS[scale]}). Is `scale: {scale}` right?"
+            f"No gene passes the filter ({describe(scale, scaling)}). Is `scale: {scale}` right?"
         )
     return kept
 
 
-def to_log2(values: np.ndarray, scale: str) -> np.ndarray:
+def to_log2(
+    values: np.ndarray, scale: str, scaling: ScalingSettings = DEFAULT_SCALING
+) -> np.ndarray:
     """Transform the kept genes."""
     if scale == "counts":
-        return log_cpm(values, effective_library_sizes(values))
+        return log_cpm(values, effective_library_sizes(values, scaling.scales_libraries))
     if scale == "tpm":
         logs = values + 1
         return np.log2(logs, out=logs)
     return _log2_with_floor(values) if scale == "linear" else values
+
+
+def comparable_samples(logs: pd.DataFrame, scaling: ScalingSettings) -> pd.DataFrame:
+    """Treat a function's log2 values as a study's are treated."""
+    if not scaling.choices.safeguards:
+        return logs
+    values = without_placeholders(logs.to_numpy(), "log2")
+    centred = normalized(values) if scaling.centres_samples else None
+    return pd.DataFrame(
+        values if centred is None else centred, logs.index, logs.columns, copy=False
+    )
 
 
 def _log2_with_floor(values: np.ndarray) -> np.ndarray:

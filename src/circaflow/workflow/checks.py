@@ -23,7 +23,7 @@ def check_source(project: Project, study: str, made_by_rules: Iterable[str] = ()
     """What can be checked with no sample sheet."""
     source = project.source(study)
     source.check()
-    if project.studies[study]["voom"] and source.scale not in (None, "counts"):
+    if project.studies[study].get("voom") and source.scale not in (None, "counts"):
         raise InputError("`voom` needs read counts. Remove it, or give counts as `expression`.")
     partner = project.studies[study]["ordering"].get("compare_with", study).partition("/")[0]
     if partner not in project.studies:

@@ -7,11 +7,14 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.rhythm.building import build_model
 from circaflow.rhythm.dodr.design import group_pairs
+from circaflow.rhythm.dodr.guard import guard_of
 from circaflow.rhythm.dodr.statistics import compare_rhythms
+from circaflow.rhythm.readings import take_readings
 from circaflow.stats.multiple_testing import benjamini_hochberg
 from circaflow.study.design import read_design
 from circaflow.study.inputs import read_input
 from circaflow.study.settings import ModelSettings
+from circaflow.study.transform import comparable_samples
 
 
 def dodr(
@@ -23,6 +26,7 @@ def dodr(
     calibrated: bool = True,
     *,
     layer: str | None = None,
+    normalize: str = "auto",
 ) -> pd.DataFrame:
     """Test each gene for a change of amplitude or peak time (Thaben and Westermark 2016).
 
@@ -38,6 +42,8 @@ def dodr(
     calibrated
         If False, give R's answers for values centred within each group. Their p-values are
         somewhat too small on noise.
+    normalize
+        ``none`` leaves the samples' levels as they are. Uncalibrated, they always stay.
 
     Returns
     -------
@@ -60,14 +66,15 @@ def dodr(
             f"DODR compares two groups, but `condition` has {listing(groups.unique())}. "
             "Pass the samples of two."
         )
-    settings = ModelSettings(
-        "calibrated" if calibrated else "published",
-        ["condition"],
-        categorical=["condition"],
-        period=period,
+    preset = "calibrated" if calibrated else "published"
+    settings = ModelSettings.from_keywords(
+        {"preset": preset, "period": period, "normalize": normalize}
+        | dict.fromkeys(["condition", "categorical"], "condition")
     )
+    frame = comparable_samples(frame, settings)
     model = build_model(read_design(groups.to_frame("condition").assign(time=hours), settings))
     (pair,) = group_pairs(model)
-    table = compare_rhythms(frame.to_numpy(), model, pair, robust).set_axis(frame.index)
+    guard = guard_of(take_readings(frame, model), pair) if calibrated else None
+    table = compare_rhythms(frame.to_numpy(), model, pair, robust, guard).set_axis(frame.index)
     table.insert(1, "q", benjamini_hochberg(table["p"]))
     return table

@@ -7,9 +7,11 @@ import pandas as pd
 
 from circaflow.presets import PRESETS
 from circaflow.rhythm.dodr.design import group_pairs
+from circaflow.rhythm.dodr.guard import guard_of
 from circaflow.rhythm.dodr.statistics import compare_rhythms
 from circaflow.rhythm.fitting import RhythmFit
 from circaflow.rhythm.model import RhythmModel
+from circaflow.rhythm.readings import take_readings
 from circaflow.rhythm.status import OK
 from circaflow.stats.multiple_testing import benjamini_hochberg
 
@@ -17,14 +19,22 @@ Q_CUTOFFS = np.array([0.001, 0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2])
 METHODS = ("limorhyde", "dodr")
 
 
-def fit_dodr(expression: pd.DataFrame, model: RhythmModel) -> pd.DataFrame:
+def fit_dodr(
+    expression: pd.DataFrame, model: RhythmModel, counts: pd.DataFrame | None = None
+) -> pd.DataFrame:
     """Run both of DODR's tests on every gene, for each contrast between two groups."""
     values, tables = expression[model.samples].to_numpy(), []
+    readings = take_readings(expression, model, counts)
     for contrast in group_pairs(model):
-        anova = compare_rhythms(values, model, contrast, robust=False)[["p", "f"]].add_prefix(
+        guard = guard_of(readings, contrast)
+        anova = compare_rhythms(values, model, contrast, False, guard)[["p", "f"]].add_prefix(
             "anova_"
         )
-        table = compare_rhythms(values, model, contrast).join(anova).assign(contrast=contrast.name)
+        table = (
+            compare_rhythms(values, model, contrast, True, guard)
+            .join(anova)
+            .assign(contrast=contrast.name)
+        )
         tables.append(table.set_axis(expression.index))
     return pd.concat(tables)
 

@@ -8,11 +8,11 @@ import pandas as pd
 from circaflow.progress import progress
 from circaflow.rhythm.dodr.comparison import METHODS, Q_CUTOFFS
 from circaflow.rhythm.dodr.design import group_pairs
+from circaflow.rhythm.dodr.guard import guard_of
 from circaflow.rhythm.dodr.shuffling import exchangeable_series, shuffled
 from circaflow.rhythm.dodr.statistics import compare_rhythms
-from circaflow.rhythm.fitting import model_values
 from circaflow.rhythm.model import RhythmModel
-from circaflow.rhythm.model_fit import ModelFit
+from circaflow.rhythm.readings import Readings, take_readings
 from circaflow.rhythm.status import OK
 from circaflow.stats.multiple_testing import benjamini_hochberg
 from circaflow.study.conditions import Contrast
@@ -35,8 +35,11 @@ def permutation_counts(
     for number in progress(list(numbers), "Permutations"):
         for pair, pools in pairs:
             null = shuffled(model, pools, np.random.default_rng([model.settings.seed, number]))
-            dodr = compare_rhythms(values, null, pair)["p"].to_numpy()
-            limorhyde = _limorhyde_p(expression, null, pair, counts)[is_compared]
+            readings = take_readings(expression, null, counts)
+            guard = guard_of(readings, pair)
+            own = None if guard is None else guard[is_compared]
+            dodr = compare_rhythms(values, null, pair, guard=own)["p"].to_numpy()
+            limorhyde = _limorhyde_p(readings, pair)[is_compared]
             limorhyde[np.isnan(dodr)] = np.nan
             calls = [benjamini_hochberg(p)[:, None] <= Q_CUTOFFS for p in (limorhyde, dodr)]
             found = zip(Q_CUTOFFS, *np.sum(calls, axis=1), strict=True)
@@ -44,13 +47,10 @@ def permutation_counts(
     return pd.DataFrame(rows, columns=["contrast", "permutation", "cutoff", *METHODS])
 
 
-def _limorhyde_p(
-    expression: pd.DataFrame, model: RhythmModel, contrast: Contrast, counts: pd.DataFrame | None
-) -> np.ndarray:
-    values, weights, status = model_values(expression, model, counts)
-    p = np.full(len(status), np.nan)
-    rows = model.curve_rows(contrast.rows)
-    p[status == OK] = ModelFit(values, model, weights).test(rows, is_difference=True)[1]
+def _limorhyde_p(readings: Readings, contrast: Contrast) -> np.ndarray:
+    p = np.full(len(readings.status), np.nan)
+    rows = readings.model.curve_rows(contrast.rows)
+    p[readings.status == OK] = readings.comparable.test(rows, is_difference=True)[1]
     return p
 
 

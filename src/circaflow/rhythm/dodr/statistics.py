@@ -1,22 +1,18 @@
 """DODR's two tests of a change in rhythm: harmonic ANOVA, and its robust form on ranks."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from circaflow.progress import gene_blocks
 from circaflow.rhythm.dodr.design import FEWEST_VALUES, PairDesign, pair_design
+from circaflow.rhythm.dodr.guard import Guard
 from circaflow.rhythm.dodr.rank_regression import COARSE, FINE, dispersion, rank_residuals
 from circaflow.rhythm.dodr.scale import rank_scale
 from circaflow.rhythm.model import RhythmModel
-from circaflow.rhythm.model_fit import ModelFit
 from circaflow.rhythm.safeguards import group_weights
 from circaflow.rhythm.status import CONSTANT, OK, TOO_FEW_VALUES, gene_status
-from circaflow.stats import circular
 from circaflow.stats.linear_model import column_space, fit_linear_model, residuals_in_blocks
 from circaflow.stats.variance_prior import f_tail
-from circaflow.study.basis import Harmonics
 from circaflow.study.conditions import Contrast
 
 TOO_MANY_TIES = "too_many_ties"
@@ -31,7 +27,11 @@ _DF_FACTOR = 1.4
 
 
 def compare_rhythms(
-    values: np.ndarray, model: RhythmModel, contrast: Contrast, robust: bool = True
+    values: np.ndarray,
+    model: RhythmModel,
+    contrast: Contrast,
+    robust: bool = True,
+    guard: Guard | None = None,
 ) -> pd.DataFrame:
     """Give each row of `values`, in all the model's samples, its `p`, `f` and `status`."""
     design = pair_design(model, contrast)
@@ -46,9 +46,9 @@ def compare_rhythms(
         if chosen.size:
             f[rows][chosen], df[rows][chosen] = _test(block[chosen], design, robust)
     status[(status == OK) & np.isnan(f)] = TOO_FEW_VALUES
-    tested = status == OK
-    if design.is_calibrated and tested.any() and _times_differ(model, design):
-        f[tested] *= _not_due_to_waveform(values[tested], model, contrast)
+    if guard is not None:
+        status = np.where(status == OK, guard.status, status)
+        f = np.where(status == OK, guard.discounted(f, df), np.nan)
     return pd.DataFrame({"p": f_tail(f, 2, df), "f": f, "status": status})
 
 
@@ -63,20 +63,6 @@ def _sample_weights(values: np.ndarray, design: PairDesign) -> np.ndarray:
         return group_weights(own, space, codes)
     weights = group_weights(own[:, usual], column_space(design.full[usual]), codes[usual])
     return np.array([weights[codes[usual] == code][0] for code in (0, 1)])[codes]
-
-
-def _times_differ(model: RhythmModel, design: PairDesign) -> bool:
-    time = model.time[design.members].round(4)
-    folded = circular.wrap(time, model.settings.period).round(4)
-    return set(folded[design.is_second]) != set(folded[~design.is_second])
-
-
-def _not_due_to_waveform(values: np.ndarray, model: RhythmModel, contrast: Contrast) -> np.ndarray:
-    """The share of F that is left once a shared waveform, seen at other times, is allowed for."""
-    cosinor = replace(model, basis=Harmonics(model.settings.period))
-    fit, rows = ModelFit(values, cosinor), cosinor.curve_rows(contrast.rows)
-    guarded, plain = fit.estimate(rows, is_difference=True).f, fit.estimate(rows).f
-    return np.fmin(guarded / np.maximum(plain, 1e-300), 1)
 
 
 def _status(values: np.ndarray, design: PairDesign, robust: bool) -> np.ndarray:
