@@ -24,6 +24,21 @@ def cold_rain(expression, time):
     return circaflow.rain(expression, time)
 
 
+def with_gaps(samples, **settings):
+    expression = simulate_study(3000, samples, missing=0.05).expression
+    return lambda: circaflow.limorhyde(expression, samples, "condition", **settings)
+
+
+def many_conditions(count):
+    return with_gaps(timed_samples(conditions=[f"group{number}" for number in range(count)]))
+
+
+def many_batches(count):
+    samples = timed_samples(replicates=count // 2)
+    numbers = np.random.default_rng(1).permutation(len(samples)) % count
+    return with_gaps(samples.assign(batch=[f"batch{n}" for n in numbers]), covariates=["batch"])
+
+
 def measure():
     study = simulate_study(GENES, noise_spread=0.3)
     gapped = simulate_study(GENES, noise_spread=0.3, missing=0.05).expression
@@ -77,7 +92,12 @@ def measure():
         ("`limorhyde`, published, all tables", lambda: limorhyde(preset="published"), ""),
         ("`limorhyde`, calibrated, all tables", limorhyde, ""),
         ("The same, 5% missing", lambda: limorhyde(gapped), ""),
-        ("The same, spline of 5 knots", lambda: limorhyde(spline_knots=5), ""),
+        ("The same, 3,000 genes, 30 conditions", many_conditions(30), ""),
+        ("The same, 60 conditions", many_conditions(60), ""),
+        ("The same, 2 conditions in 50 batches of 6", many_batches(50), ""),
+        ("The same, 100 batches", many_batches(100), ""),
+        ("`limorhyde`, counts", lambda: limorhyde(np.log2(counts + 1), counts=counts), ""),
+        ("`limorhyde`, spline of 5 knots", lambda: limorhyde(spline_knots=5), ""),
     ]
     return [
         time_call(

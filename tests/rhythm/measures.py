@@ -17,7 +17,7 @@ def null_p_values(design, genes, seed, **settings):
     expression = study.expression
     if expression.max(axis=None) > 100:
         prepared = build_study(Measurements(expression, "counts"), study.samples)
-        expression = prepared.expression
+        expression, settings = prepared.expression, settings | {"counts": prepared.counts}
     # With these cutoffs, `published` tests all genes at every step.
     cutoffs = {"rhythm": 1, "amplitude": 0, "differential_rhythm": 1e-300}
     fit = limorhyde(expression, study.samples, cutoffs=cutoffs, **own, **settings)

@@ -270,7 +270,9 @@ def planted(study, genes, rng):
     mean, noise = deal(study, samples, genes, rng)
     cycles = rng.random(len(mean)) < 0.3
     kind = cycles * rng.choice(5, len(mean), p=[0.6, 0.1, 0.1, 0.1, 0.1])
-    size = cycles * noise.std(axis=1) * np.where(kind, 1.2, 0.92) * rng.lognormal(0, 0.4, len(mean))
+    size = (
+        cycles * noise.std(axis=1) * np.where(kind, 1.22, 0.93) * rng.lognormal(0, 0.4, len(mean))
+    )
     first, second = np.array([[1, 1, 0, 1, 1], [1, 0, 1, 2, 1]])[:, kind, None]
     peak = rng.uniform(0, 24, (len(mean), 1)) + 6 * np.outer(kind == 4, is_second(samples))
     signal = size[:, None] * np.where(is_second(samples), second, first) * cosines(samples, peak)

@@ -95,5 +95,7 @@ ANALYSIS = Analysis(
         "21:2067.",
         "Thaben and Westermark 2014": "Thaben PF, Westermark PO (2014). Detecting rhythms in time "
         "series with RAIN. J Biol Rhythms 29:391.",
+        "Wang et al. 2017": "Wang J, Zhao Q, Hastie T, Owen AB (2017). Confounder adjustment in "
+        "multiple hypothesis testing. Ann Stat 45:1863.",
     },
 )

@@ -13,7 +13,8 @@ from circaflow.stats.linear_model import filled
 from circaflow.stats.normalization import by_level
 
 _ENOUGH_GENES = 3000
-_NOISY = 2.5  # times the variance of its group's median sample
+_NOISY = 3  # times the variance of its group's median sample
+_LEAST_FREE = 0.3
 _FEWEST_DF_FOR_WEIGHTS = 6
 
 
@@ -23,12 +24,11 @@ def find_adjustment(values: np.ndarray, model: RhythmModel, floored: np.ndarray)
     if not model.settings.choices.safeguards or model.curve_stratum.units is not None:
         return adjustment
     values = _representative(values, floored)
-    is_seen = ~np.isnan(values)
     values = filled(values, model.curve_stratum.space)
     if not model.is_inferred:
         adjustment = replace(adjustment, trends=find_trends(values, model))
     model = replace(model, adjustment=adjustment)
-    model = replace(model, adjustment=replace(adjustment, weights=_weights(values, is_seen, model)))
+    model = replace(model, adjustment=replace(adjustment, weights=_weights(values, model)))
     return NoiseSurvey(values, model).adjustment()
 
 
@@ -40,22 +40,21 @@ def _representative(values: np.ndarray, floored: np.ndarray) -> np.ndarray:
     return values[order[np.unique(np.linspace(0, len(order) - 1, _ENOUGH_GENES).astype(int))]]
 
 
-def _weights(values: np.ndarray, is_seen: np.ndarray, model: RhythmModel) -> np.ndarray:
-    """Weigh down the samples whose residuals are large in most genes (Ritchie et al. 2006)."""
-    stratum, weights = model.curve_stratum, np.ones(len(model.time))
-    if len(values) < FEWEST_GENES or stratum.df < _FEWEST_DF_FOR_WEIGHTS:
-        return weights
-    codes = np.zeros(len(weights)) if model.conditions.codes is None else model.conditions.codes
-    for _ in range(4):
-        space = np.linalg.qr(stratum.space * np.sqrt(weights)[:, None])[0]
-        scaled = values * np.sqrt(weights)
-        squares = np.square(scaled - scaled @ space @ space.T)
-        squares /= np.maximum(squares.sum(axis=1, keepdims=True), 1e-300)
-        free = (1 - np.sum(space**2, axis=1)) * is_seen.sum(axis=0)
-        variance = np.where(free > 1, squares.sum(axis=0) / np.maximum(free, 1), 0) / weights
-        for code in np.unique(codes):
-            variance[codes == code] /= np.median(variance[codes == code]) or np.inf
-        weights = 1 / np.where(variance > _NOISY, variance, 1)
-        if weights.min() == 1:
-            break
-    return weights
+def _weights(values: np.ndarray, model: RhythmModel) -> np.ndarray:
+    """Weigh down a sample for noise that the other samples cannot predict, unlike a factor's."""
+    space, df = model.curve_stratum.space, int(model.curve_stratum.df)
+    if df < _FEWEST_DF_FOR_WEIGHTS or len(values) < max(FEWEST_GENES, 2 * df):
+        return np.ones(len(space))
+    residuals = values - values @ space @ space.T
+    residuals /= np.maximum(np.linalg.norm(residuals, axis=1, keepdims=True), 1e-100)
+    sizes, axes = np.linalg.eigh(residuals.T @ residuals)
+    sizes, axes = sizes[-df:], axes[:, -df:]
+    precision = axes**2 @ (1 / np.maximum(sizes, max(np.median(sizes), 1e-12)))
+    free = np.sum(axes**2, axis=1)
+    variance = free / np.maximum(precision, 1e-100)
+    codes = np.zeros(len(space)) if model.conditions.codes is None else model.conditions.codes
+    for code in np.unique(codes):
+        variance[codes == code] /= np.median(variance[codes == code]) or np.inf
+    # The fit hides part of each sample's noise from its residual.
+    variance = np.where(free > _LEAST_FREE, 1 + (variance - 1) / np.maximum(free, _LEAST_FREE), 1)
+    return 1 / np.where(variance > _NOISY, variance, 1)

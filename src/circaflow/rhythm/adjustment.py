@@ -1,12 +1,28 @@
 """What a study as a whole shows about its samples, and every gene's model allows for."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-_SHARED = ["inflation", "plain_inflation", "most_genes_cycle"]
+# Genes differ in how much they feel a time point's effect, as variances on this many df do.
+_TIME_POINT_DF = 3
+
+
+class Inflation(NamedTuple):
+    """How much more an estimate varies, where there is no effect, than the residuals predict."""
+
+    total: float = 1
+    by_time_points: float = 1
+
+    @property
+    def doubt(self) -> float:
+        """What it adds to the reciprocal of a test's degrees of freedom (Satterthwaite 1946)."""
+        return (1 - 1 / self.by_time_points) ** 2 / _TIME_POINT_DF
+
+
+NO_INFLATION = Inflation()
 
 
 @dataclass(frozen=True)
@@ -18,10 +34,9 @@ class Adjustment:
     factors: np.ndarray
     weights: np.ndarray
     """Below one for a sample that is far noisier than the others of its group."""
-    inflation: float = 1
-    """How much more the curves vary, where there is no rhythm, than the residuals predict."""
-    plain_inflation: float = 1
-    """The same in the model with no factors."""
+    inflation: Inflation = NO_INFLATION
+    plain_inflation: Inflation = NO_INFLATION
+    """That of the model with no factors."""
     most_genes_cycle: bool = False
     """If so, the factors cannot be told from the rhythms, and serve only to compare groups."""
 
@@ -34,12 +49,22 @@ class Adjustment:
             pd.DataFrame(self.weights, samples, ["weight"]),
             pd.DataFrame(self.trends, samples).add_prefix("trend_"),
             pd.DataFrame(self.factors, samples).add_prefix("factor_"),
+            pd.DataFrame(self.inflation._asdict(), samples).add_prefix("inflation_"),
+            pd.DataFrame(self.plain_inflation._asdict(), samples).add_prefix("plain_"),
         ]
-        shared = {name: float(getattr(self, name)) for name in _SHARED}
-        return pd.concat(parts, axis=1).assign(**shared).rename_axis("sample")
+        table = pd.concat(parts, axis=1).assign(most_genes_cycle=self.most_genes_cycle)
+        return table.astype(float).rename_axis("sample")
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> Self:
-        trends, factors = (table.filter(like=name).to_numpy(float) for name in ("trend", "factor"))
-        inflation, plain, most_cycle = table[_SHARED].iloc[0]
-        return cls(trends, factors, table["weight"].to_numpy(), inflation, plain, bool(most_cycle))
+        def columns(prefix: str) -> np.ndarray:
+            return table.filter(regex=f"^{prefix}").to_numpy(float)
+
+        return cls(
+            columns("trend"),
+            columns("factor"),
+            table["weight"].to_numpy(),
+            Inflation(*columns("inflation")[0]),
+            Inflation(*columns("plain")[0]),
+            bool(table["most_genes_cycle"].any()),
+        )

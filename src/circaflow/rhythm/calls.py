@@ -11,7 +11,7 @@ from circaflow.errors import InputError, suggestion
 from circaflow.presets import PRESETS
 from circaflow.rhythm.fitting import FitRecord, RhythmFit, suffixed
 from circaflow.rhythm.labels import CYCLES_P, change_labels
-from circaflow.rhythm.status import OK
+from circaflow.rhythm.status import BARELY_DETECTED, OK
 from circaflow.settings import Settings, probability, setting
 from circaflow.stats.multiple_testing import benjamini_hochberg
 
@@ -177,6 +177,7 @@ def _differential_rhythm(
 def _differential_expression(
     name: str, statistics: pd.DataFrame, status: pd.Series, cutoffs: dict[str, float]
 ) -> pd.DataFrame:
+    status = status.mask((status == BARELY_DETECTED) & statistics["mean_p"].notna(), OK)
     table = _tested(statistics["mean_p"], status, cutoffs["differential_expression"])
     table.insert(0, "contrast", name)
     table["log2_fold_change"] = statistics.get("log2_fold_change", np.nan)

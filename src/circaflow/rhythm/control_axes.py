@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import special
 
-from circaflow.rhythm.adjustment import Adjustment
+from circaflow.rhythm.adjustment import Adjustment, Inflation
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.safeguards import with_group_weights
 from circaflow.stats.gene_solvers import interactions
@@ -90,7 +90,10 @@ class NoiseSurvey:
         flat = np.linalg.qr(model.flat_space * self._root)[0]
         shared = beyond(model.basis.columns(model.time) * self._root, flat)
         self._tested = np.c_[shared, beyond(whole, np.c_[flat, shared])]
-        self._shared_count = shared.shape[1]
+        # The shared curve and each condition's, in terms of the tested axes.
+        waves = model.basis.columns(model.time) * self._root
+        own = [beyond(waves * group[:, None], flat) for group in model.conditions.columns.T]
+        self._curves = [self._tested.T @ axes for axes in (shared, *own)]
         values = values * self._root.T
         residuals = values - values @ whole @ whole.T
         spread = np.linalg.norm(residuals, axis=1) / np.sqrt(max(model.curve_stratum.df, 1))
@@ -118,26 +121,23 @@ class NoiseSurvey:
             find_factors(self._apparent, self._coordinates, count),
             self._inflation(count),
         )
-        shared, differing = np.split(np.arange(len(found.leak)), [self._shared_count])
-        most_cycle, most_change = (
-            self._is_common(found, own, inflation) for own in (shared, differing)
-        )
-        most_cycle |= self._is_common(found, np.r_[shared, differing], inflation)
-        if most_change or (most_cycle and not differing.size):
+        terms = np.eye(len(found.leak))
+        differing = terms[:, self._curves[0].shape[1] :]
+        most_cycle = any(self._is_common(found, own, inflation) for own in (terms, *self._curves))
+        if self._is_common(found, differing, inflation) or (most_cycle and not differing.size):
             return plain
-        leak = found.leak.copy()
-        leak[shared] *= not most_cycle
+        leak = differing @ differing.T @ found.leak if most_cycle else found.leak
         factors = (self._scores(found) + self._tested @ leak) / self._root
         factors /= factors.std(axis=0)
         return replace(plain, factors=factors, inflation=inflation, most_genes_cycle=most_cycle)
 
-    def _is_common(self, found: Factors, terms: np.ndarray, inflation: float) -> bool:
+    def _is_common(self, found: Factors, terms: np.ndarray, inflation: Inflation) -> bool:
         """Whether too many genes have an effect along these axes (Storey 2002)."""
         if not terms.size:
             return False
-        own = replace(found, leak=found.leak[terms])
-        size, noise = own.without(self._apparent[:, terms], self._coordinates)
-        p = f_tail(size / noise / inflation, len(terms), found.df)
+        own = replace(found, leak=terms.T @ found.leak)
+        size, noise = own.without(self._apparent @ terms, self._coordinates)
+        p = f_tail(size / noise / inflation.total, terms.shape[1], found.df)
         return bool(2 * np.mean(p > 0.5) < _LEAST_NULL_SHARE)
 
     def _scores(self, found: Factors) -> np.ndarray:
@@ -146,10 +146,10 @@ class NoiseSurvey:
         seen = np.linalg.solve(loadings.T @ loadings, loadings.T @ self._residuals).T
         return seen + axes @ (found.scores - axes.T @ seen)
 
-    def _inflation(self, count: int) -> float:
+    def _inflation(self, count: int) -> Inflation:
         between, harmonic, within = self._axes.numbers()
         if not (count or between):
-            return 1.0
+            return Inflation()
         found = find_factors(self._apparent, self._coordinates, count)
         size, noise = found.without(self._apparent, self._coordinates)
         is_flat = f_tail(size / noise, len(found.leak), found.df) > _FLAT_P
@@ -164,15 +164,16 @@ class NoiseSurvey:
             )
 
         in_all, baseline = controls(within)
-        inflation = in_all.mean()
+        by_time_points = 1.0
         if between:
             # A time point's effect shows along the harmonic too, which is a second opinion.
             excess = controls(between)[1]
             with_harmonic = np.r_[excess, controls(harmonic)[1]]
             error = np.log(baseline).std(ddof=1) / np.sqrt(len(with_harmonic))
             ratio = min(excess.mean(), with_harmonic.mean()) / baseline.mean()
-            inflation *= max(ratio * np.exp(-_DOUBT * error), 1)
-        return max(float(inflation), 1)
+            by_time_points = max(float(ratio * np.exp(-_DOUBT * error)), 1)
+        total = max(float(in_all.mean() * by_time_points), 1)
+        return Inflation(total, min(by_time_points, total))
 
     def _control(
         self, axis: int, count: int, noise: np.ndarray, is_flat: np.ndarray

@@ -11,10 +11,12 @@ from circaflow.stats.linear_model import centred
 
 FEWEST_GENES = 500
 _MOST_BANDS = 8
-_MOST_IN_A_BAND = 1500
+_ENOUGH_GENES = 6000
+_STEEPEST = 1.5
 _ERRORS = 2  # standard errors, within which a shift may be chance
 _PATTERNS = 3
 _MODE_STEPS = 20
+_LEAST_AT_MODE = 0.3  # fewer genes may just share a peak time
 
 
 def by_level(values: np.ndarray) -> np.ndarray:
@@ -28,8 +30,8 @@ def by_level(values: np.ndarray) -> np.ndarray:
 def normalized(values: np.ndarray) -> np.ndarray | None:
     """Centre log2 `values`, genes by samples. Return None if there is no need, or too few genes.
 
-    The shift is found in bands of expression, since a background or a pseudocount damps it in the
-    low ones. Values at a detection limit stay there.
+    The shift's size is found in bands of expression, since a background or a pseudocount damps it
+    in the low ones. Values at a detection limit stay there.
     """
     floored = at_floor(values)
     measured = np.count_nonzero(~np.isnan(values) & ~floored, axis=1)
@@ -38,27 +40,28 @@ def normalized(values: np.ndarray) -> np.ndarray | None:
     order = order[(varies & (measured >= 0.8 * measured.max()))[order]]
     if len(order) < FEWEST_GENES:
         return None
-    bands = np.array_split(order, min(_MOST_BANDS, len(order) // FEWEST_GENES))
-    bands = [band[:: -(-len(band) // _MOST_IN_A_BAND)] for band in bands]
-    levels = np.array([np.nanmedian(np.nanmean(values[band], axis=1)) for band in bands])
-    shifts, errors = map(np.array, zip(*(_shift(values[band]) for band in bands), strict=True))
-    surprise = shifts / errors[:, None]
-    in_common = np.mean(surprise.sum(axis=0) ** 2) / len(bands)
-    if max(in_common, np.mean(surprise**2)) < _ERRORS**2:
+    order = order[:: -(-len(order) // _ENOUGH_GENES)]
+    shift, error, weights = _shift(values[order])
+    if np.sqrt(np.mean(shift**2)) < _ERRORS * error:
         return None
+    response = centred(values[order]) @ shift / (shift @ shift)
+    bands = np.array_split(np.arange(len(order)), min(_MOST_BANDS, len(order) // FEWEST_GENES))
+    levels = [np.median(np.nanmean(values[order[band]], axis=1)) for band in bands]
+    overall = np.average(response, weights=weights)
+    slopes = [1 + np.average(response[band], weights=weights[band]) - overall for band in bands]
     result = np.empty(values.shape)
     for rows in gene_blocks(values, "Normalising"):
         block, seen = values[rows], ~np.isnan(values[rows])
         level = np.sum(block, axis=1, where=seen) / np.maximum(seen.sum(axis=1), 1)
-        nearness = np.array([np.interp(level, levels, own) for own in np.eye(len(levels))]).T
-        moved = block - nearness @ shifts * varies[rows, None]
+        slope = np.interp(level, levels, np.clip(slopes, 0, _STEEPEST))
+        moved = block - np.outer(slope * varies[rows], shift)
         limit = np.where(floored[rows].any(axis=1), np.fmin.reduce(block, axis=1), -np.inf)
         result[rows] = np.where(floored[rows], block, np.maximum(moved, limit[:, None]))
     return result
 
 
-def _shift(values: np.ndarray) -> tuple[np.ndarray, float]:
-    """Each sample's deviation in the genes that do not change, and its standard error.
+def _shift(values: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
+    """Each sample's deviation in the genes that do not change, its error, and the genes' weights.
 
     A mean that favours quiet genes is right where the others change in all directions alike.
     Where many follow one pattern in one direction, it is moved along that pattern to the mode.
@@ -73,9 +76,10 @@ def _shift(values: np.ndarray) -> tuple[np.ndarray, float]:
     noise = np.maximum(noise + np.median(noise), 1e-24) / 2
     weights = 1 / noise
     shift = weights @ centred(values) / np.maximum(weights @ seen, 1e-300)
-    shift += patterns @ [_mode(own, noise) for own in (centred(values - shift) @ patterns).T]
+    for _ in patterns.T:
+        shift += patterns @ _to_mode(centred(values - shift) @ patterns, noise)
     error = np.sqrt(weights**2 @ (squares / seen.sum(axis=1))) / weights.sum()
-    return shift - shift.mean(), max(error, 1e-12)
+    return shift - shift.mean(), max(error, 1e-12), weights
 
 
 def _patterns(deviations: np.ndarray) -> np.ndarray:
@@ -88,14 +92,21 @@ def _patterns(deviations: np.ndarray) -> np.ndarray:
     return np.linalg.qr(deviations.T @ loadings)[0]
 
 
-def _mode(positions: np.ndarray, variance: np.ndarray) -> float:
-    """Where genes are densest, by mean shift. With no clear skew to say which way, it is zero."""
-    scaled = positions / np.sqrt(variance)
-    scaled = np.clip(scaled, *np.quantile(scaled, [0.02, 0.98]))
-    skew = np.mean((scaled - scaled.mean()) ** 3) / max(scaled.std() ** 3, 1e-300)
-    mode = 0.0
-    if abs(skew) > 2 * _ERRORS * np.sqrt(6 / len(positions)):
-        for _ in range(_MODE_STEPS):
-            weights = np.exp(-((positions - mode) ** 2) / (2 * variance)) / variance + 1e-300
-            mode = weights @ positions / weights.sum()
-    return mode
+def _to_mode(positions: np.ndarray, variance: np.ndarray) -> np.ndarray:
+    """The way to where genes are densest, against their skew. With no clear skew, it is zero."""
+    scaled = positions / np.sqrt(variance)[:, None]
+    lengths = np.maximum(np.linalg.norm(scaled, axis=1), 1e-100)
+    scaled *= np.minimum(np.quantile(lengths, 0.96) / lengths, 1)[:, None]
+    scaled -= scaled.mean(axis=0)
+    root = np.linalg.cholesky(scaled.T @ scaled / len(scaled) + 1e-9 * np.eye(scaled.shape[1]))
+    white = scaled @ np.linalg.inv(root).T
+    lean = np.sum(white**2, axis=1) @ white
+    lean /= max(np.linalg.norm(lean), 1e-100)
+    if np.mean((white @ lean) ** 3) < 2 * _ERRORS * np.sqrt(6 / len(positions)):
+        return np.zeros(len(lean))
+    gauge = np.linalg.solve(root.T, lean)
+    along, width, mode = positions @ gauge, variance * (gauge @ gauge), 0.0
+    for _ in range(_MODE_STEPS):
+        nearness = np.exp(-((along - mode) ** 2) / (2 * width))
+        mode = np.average(along, weights=nearness / variance + 1e-300)
+    return mode * root @ lean if nearness.mean() >= _LEAST_AT_MODE else np.zeros(len(lean))

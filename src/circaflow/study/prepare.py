@@ -7,12 +7,12 @@ import pandas as pd
 
 from circaflow.annotation import symbols_of
 from circaflow.errors import InputError, listing
-from circaflow.stats.normalization import normalized
 from circaflow.study.names import match_names
 from circaflow.study.settings import ScalingSettings
 from circaflow.study.study import Measurements, Study, StudyRecord
 from circaflow.study.transform import (
     DEFAULT_SCALING,
+    centred_log2,
     check_scale,
     describe,
     kept_genes,
@@ -82,11 +82,11 @@ def build_study(
             steps.insert(0, "zeros, far below all other values, read as missing")
     kept = kept_genes(values, measured.scale, scaling)
     values = values if kept.all() else values[kept]
-    logs = to_log2(values, measured.scale, scaling)
-    is_centred = scaling.centres_samples and measured.scale != "counts"
-    if is_centred and (centred := normalized(logs)) is not None:
-        logs = centred
-        steps.append("each sample centred on its steadiest genes")
+    logs = centred_log2(values, measured.scale) if scaling.centres_samples else None
+    if logs is None:
+        logs = to_log2(values, measured.scale, scaling)
+    else:
+        steps.append("each sample centred on the genes that do not change")
 
     names = measured.values.index.rename("gene")
     genes = pd.DataFrame({"symbol": ""}, index=names)

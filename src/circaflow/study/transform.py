@@ -108,6 +108,17 @@ def to_log2(
     return _log2_with_floor(values) if scale == "linear" else values
 
 
+def centred_log2(values: np.ndarray, scale: str) -> np.ndarray | None:
+    """Like `to_log2`, with the samples centred. None if they need not or cannot be."""
+    if scale == "counts":
+        return None
+    if scale != "tpm":
+        return normalized(to_log2(values, scale))
+    # Composition scales a TPM, so it is undone before one is added.
+    logs = normalized(np.log2(np.where(values == 0, np.nan, values)))
+    return None if logs is None else to_log2(np.where(values == 0, 0, 2**logs), scale)
+
+
 def comparable_samples(logs: pd.DataFrame, scaling: ScalingSettings) -> pd.DataFrame:
     """Treat a function's log2 values as a study's are treated."""
     if not scaling.choices.safeguards:

@@ -1,0 +1,45 @@
+"""The default on real noise. `python -m benchmarks.real_noise` measures the same more finely."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.rhythm import situations
+from tests.rhythm.real_noise import read_study
+
+pytestmark = [pytest.mark.usefixtures("shared"), pytest.mark.slow]
+STUDIES = ["high-fat liver", "cortex", "muscle"]
+
+
+@pytest.mark.parametrize("situation", list(situations.SITUATIONS)[3:])
+def test_null_genes_keep_their_error_rate(situation):
+    is_panel = situation in ("unequal variance, small panel", "real blood, split at random")
+    rates = situations.null_rates(situation, STUDIES, range(6 if is_panel else 2), 1500)
+    # Genes move together, so a few studies leave these shares far less certain than many.
+    assert rates["genes"] >= 100
+    assert rates["p <= 0.05"] < 0.09
+    assert rates["p <= 0.001"] < 0.0025 + 2 / rates["genes"]
+
+
+def test_hidden_factors_give_power():
+    runs = [(study, seed) for study in STUDIES for seed in range(2)]
+    scores = pd.DataFrame(
+        situations.planted(study, 4000, np.random.default_rng(seed)) for study, seed in runs
+    ).mean()
+    assert scores["found rhythms"] > 0.65
+    assert scores["found changes"] > 0.35
+    assert scores[["false rhythms", "false changes"]].max() < 0.12
+
+
+def test_a_clockless_liver_has_no_rhythm_and_a_normal_one_replicates():
+    found = situations.per_knockout()
+    assert found["knockout p <= 0.05"] <= 0.07
+    assert found["knockout calls"] <= 10
+    assert found["wild-type calls"] >= 3700
+    assert found["false on the other day"] <= 0.1
+    assert found["replicated"] >= 2100
+
+
+def test_a_peak_at_dawn_is_no_trend():
+    results = situations.analyse(*read_study("arabidopsis_leaf_gse3416"), "linear")
+    assert results.record["trends"] == 0
