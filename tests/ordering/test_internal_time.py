@@ -20,7 +20,8 @@ def test_flat_genes_have_valid_p_values_where_the_naive_test_fails():
     expression += np.outer(loadings, rng.standard_normal(len(samples)))
     result, is_flat = order(expression), ~truth["rhythmic"].to_numpy()
 
-    naive = limorhyde(expression, samples.assign(time=result.phases["phase"])).rhythm
+    on_phases = samples.assign(time=result.phases["phase"])
+    naive = limorhyde(expression, on_phases, preset="published").rhythm
     table = inferred_rhythms(expression, result).rhythm
     assert (naive["p"][is_flat] < 0.05).mean() > 0.1
     assert (table["p"][is_flat] < 0.05).mean() < 0.065

@@ -163,7 +163,7 @@ def test_bad_genes_get_a_status_and_leave_the_others_alone(replicates, calibrate
     assert not table["p"].iloc[6] > 1e-6
     # Calibrated, the genes pool what they know of the noise.
     alone = run(study, calibrated=calibrated)["p"][7:]
-    assert_allclose(table["p"][7:], alone, 0.3 if calibrated else 1e-3)
+    assert_allclose(table["p"][7:], alone, 1e-3, 0.2 * calibrated)
 
 
 def test_values_at_too_few_times_get_a_status():

@@ -190,9 +190,8 @@ def test_subjects_give_power_and_the_right_fold_change(subject_model, missing):
     truth = simulate_study(2000, amplitude=0.7, differential=0).truth
     truth["log2_fold_change"] = 1.0
     study = simulate_study(truth, samples, subject_noise=2, missing=missing)
-    fit = limorhyde(
-        study.expression, samples, "condition", subject="subject", subject_model=subject_model
-    )
+    options = {"subject": "subject", "subject_model": subject_model, "normalize": "none"}
+    fit = limorhyde(study.expression, samples, "condition", **options)
     # A test that takes the subjects' levels for noise.
     plain = moderate(fit_linear_model(study.expression.to_numpy(), cosinor_design(samples["time"])))
     called = benjamini_hochberg(plain.test(np.eye(3)[1:]).p) <= 0.1

@@ -85,8 +85,7 @@ class ModelFit:
             return fit.estimate(rows)
         plain = self.without_factors
         plain_fit = plain.in_stratum(plain.model.strata[self.model.strata.index(stratum)])
-        leak = plain_fit.wave_fit.estimate(rows)[0]
-        leaks = np.sum(leak**2) > 1e-12
+        leaks = np.sum(plain_fit.wave_fit.estimate(rows)[0] ** 2) > 1e-12
         has_series = self.model.subjects is not None and stratum.units is None
         if len(rows) > MANY_ROWS and not (leaks or has_series):
             return fit.estimate(rows, is_difference)
@@ -94,7 +93,7 @@ class ModelFit:
         if has_series:
             estimate = self.between_subjects(estimate, rows)
         if leaks:
-            estimate = plain_fit.misfit.correct(estimate, leak)
+            estimate = fit.misfit.correct(estimate, fit.wave_fit.estimate(rows)[0])
         return plain_fit.with_gaps(estimate, rows, self.shared_amplitude)
 
     def between_subjects(self, estimate: Estimate, rows: np.ndarray) -> Estimate:

@@ -48,7 +48,7 @@ def compare_rhythms(
     status[(status == OK) & np.isnan(f)] = TOO_FEW_VALUES
     if guard is not None:
         status = np.where(status == OK, guard.status, status)
-        f = np.where(status == OK, guard.discounted(f, df), np.nan)
+        f, df = guard.discounted(np.where(status == OK, f, np.nan), df)
     return pd.DataFrame({"p": f_tail(f, 2, df), "f": f, "status": status})
 
 
