@@ -3,4 +3,4 @@ channels:
   - conda-forge
   - bioconda
 dependencies:
-  - salmon =1.10.1
+  - salmon =1.10.3  # the first with a build for Apple Silicon

@@ -12,7 +12,8 @@ with job(snakemake), configured_client(snakemake.config) as client:
     settings = SourceSettings.from_config(snakemake.params.settings)
     with collected_notes() as notes:
         if folders := snakemake.params.folders:
-            measured = measure_salmon(plan, folders, dict(snakemake.input.items()), settings)
+            files, preset = dict(snakemake.input.items()), snakemake.params.settings["preset"]
+            measured = measure_salmon(plan, folders, files, settings, preset)
         else:
             measured = measure(plan, fetch_inputs(plan, settings, client, CACHE), settings)
     measured.record["notes"] = notes

@@ -107,7 +107,7 @@ def test_damaged_reads_are_refused(simulated, tmp_path, damage):
 def test_a_missing_salmon_says_how_to_get_it(monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
     with pytest.raises(InputError, match="apt install salmon"):
-        salmon.find_salmon()
+        salmon.salmon_version()
 
 
 def test_real_salmon_folders_are_summed_by_gene(samples):

@@ -52,6 +52,6 @@ rule measure_study:
     params:
         plan=sources.plan_fields,
         folders=sources.salmon_folders,
-        settings=plan.source_settings(MEASUREMENTS, *MEASURING_KEYS),
+        settings=plan.source_settings(MEASUREMENTS, *MEASURING_KEYS, "library", "preset"),
     script:
         "../../scripts/measure_study.py"

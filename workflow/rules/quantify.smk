@@ -31,7 +31,7 @@ rule fetch_transcriptome:
 
 rule salmon_index:
     input:
-        fasta=sources.indexed_fasta,
+        fasta=plan.planned(sources.indexed_fasta),
     output:
         index=directory(INDEX),
     log:
@@ -42,6 +42,8 @@ rule salmon_index:
     resources:
         mem_mb=scaled(2000, 60),
         runtime=scaled(20, 0.5),
+    params:
+        salmon=sources.index_builder,
     script:
         "../../scripts/salmon_index.py"
 
@@ -49,7 +51,7 @@ rule salmon_index:
 rule fetch_reads:
     input:
         # Reads would otherwise pile up while the index is built.
-        index=lambda wildcards: ancient(sources.index(wildcards)),
+        index=plan.planned(lambda wildcards: ancient(sources.index(wildcards))),
     output:
         folder=temp(directory(READS)),
     log:
@@ -72,7 +74,7 @@ rule fetch_reads:
 
 rule quantify_sample:
     input:
-        unpack(sources.salmon_inputs),
+        unpack(plan.planned(sources.salmon_inputs)),
     output:
         folder=directory(QUANTIFIED),
     log:
@@ -90,6 +92,7 @@ rule quantify_sample:
         runtime=growing(20, 30, sources.read_gigabytes),
     params:
         sample=sources.sample_fields,
+        library=sources.library,
     script:
         "../../scripts/quantify_sample.py"
 

@@ -9,6 +9,7 @@ from circaflow.sources.catalogue import Catalogue, DataFile, Sample
 from circaflow.sources.download import Client, NotFoundError, RemoteFile
 from circaflow.sources.ena import RunFinder
 from circaflow.sources.files import safe_name
+from circaflow.sources.libraries import recorded_library
 from circaflow.sources.sdrf import read_sdrf
 
 # BioStudies answers a larger limit with an empty list.
@@ -47,6 +48,10 @@ def fetch_experiment(
             )
             cels = [f for f in described.array_files if f.lower().endswith((".cel", ".cel.gz"))]
             if not described.is_array:
+                told = (
+                    described.fields.get(f"library_{x}", "") for x in ("source", "construction")
+                )
+                sample.library = recorded_library(*told)
                 # The SDRF's own FASTQ links can be broken, and lack sizes.
                 finder.attach(sample, described.ena_accessions)
             elif cels:

@@ -41,6 +41,7 @@ class Sample:
 
     `runs` holds one or two FASTQ files for each sequencing run, or else one CEL file or salmon
     folder. `problem` says why there are none; it matters only if the sample is selected.
+    `library` is the kind that the record or the first reads show, as `libraries` names it.
     """
 
     assay: Assay
@@ -50,6 +51,7 @@ class Sample:
     platform: str = ""
     strategy: str = ""
     series_matrix: str = ""
+    library: str = ""
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Sample":

@@ -11,10 +11,11 @@ from urllib.parse import urlencode
 from circaflow.errors import InputError
 from circaflow.sources.catalogue import DataFile, Sample
 from circaflow.sources.download import Client, NotFoundError
+from circaflow.sources.libraries import recorded_library
 
 _FIELDS = (
     "run_accession,experiment_accession,study_accession,fastq_ftp,fastq_md5,fastq_bytes,"
-    "submitted_ftp,submitted_md5,submitted_bytes"
+    "submitted_ftp,submitted_md5,submitted_bytes,library_source"
 )
 _FASTQ = re.compile(r"\.f(ast)?q(\.gz)?$", re.IGNORECASE)
 _READ_NUMBER = re.compile(r"_(\d)\.fastq\.gz$")
@@ -29,6 +30,7 @@ class Run:
     study: str
     files: list[DataFile]
     problem: str
+    source: str
 
 
 def parse_file_report(text: str, source: str) -> list[Run]:
@@ -45,7 +47,8 @@ def parse_file_report(text: str, source: str) -> list[Run]:
             raise InputError(f"{source}, line {number}: the row is damaged. Run again.") from error
         accessions = (row[f"{level}_accession"] for level in ("run", "experiment", "study"))
         run, experiment, study = accessions
-        runs.append(Run(run, experiment, study, files, problem and f"run {run} {problem}"))
+        problem = problem and f"run {run} {problem}"
+        runs.append(Run(run, experiment, study, files, problem, row["library_source"]))
     return runs
 
 
@@ -116,6 +119,8 @@ class RunFinder:
         runs = {run.accession: run for listed in found.values() for run in listed}
         problems = [f"ENA lists no run for {name}" for name, listed in found.items() if not listed]
         problems += [run.problem for run in runs.values() if run.problem]
+        sources = " ".join(run.source for run in runs.values())
+        sample.library = recorded_library(sources, "") or sample.library
         if not found:
             problems = ["no reads are public for it"]
         if problems:

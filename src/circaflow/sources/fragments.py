@@ -25,7 +25,7 @@ _FIRST_OF_PROPER_PAIR = 0x42
 
 
 def copy_first_reads(source: Path, destination: Path) -> None:
-    """Copy the reads on which fragment lengths are measured."""
+    """Copy the reads on which fragment lengths and the kind of library are measured."""
     with open_bytes(source) as reads, destination.open("wb") as copy:
         copy.writelines(itertools.islice(reads, 4 * MEASURED_PAIRS))
 

@@ -17,13 +17,20 @@ from circaflow.sources.files import read_bytes
 from circaflow.sources.unit_sheets import quant_file
 from circaflow.study import Measurements
 
+Floats = NDArray[np.float64]
+
 _QUANTITIES = {"TPM": "abundance", "NumReads": "counts", "EffectiveLength": "length"}
 # Summing a batch of samples at a time keeps transcript-level values out of memory.
 _BATCH_SAMPLES = 50
 _MOST_UNKNOWN_TRANSCRIPTS = 0.25
 
 
-def import_salmon(folders: Mapping[str, str | Path], transcripts: pd.DataFrame) -> Measurements:
+def import_salmon(
+    folders: Mapping[str, str | Path],
+    transcripts: pd.DataFrame,
+    are_tags: bool = False,
+    scales_counts: bool = False,
+) -> Measurements:
     """Sum transcripts' TPM and counts by gene with pytximport.
 
     Parameters
@@ -32,6 +39,11 @@ def import_salmon(folders: Mapping[str, str | Path], transcripts: pd.DataFrame) 
         Each sample's salmon output folder.
     transcripts
         The columns `transcript`, `gene` and `symbol`. Ensembl versions are ignored in matching.
+    are_tags
+        A molecule gives one 3' tag whatever its length, so TPM are counts per million.
+    scales_counts
+        Give full-length counts each gene's mean length in every sample (tximport's
+        `lengthScaledTPM`), so that a switch of isoforms is no change of expression.
     """
     files = [quant_file(folder) for folder in folders.values()]
     names = _read_quant(files[0])[0]
@@ -39,7 +51,7 @@ def import_salmon(folders: Mapping[str, str | Path], transcripts: pd.DataFrame) 
     known = genes != ""
     gene_ids, codes = np.unique(genes[known].astype(str), return_inverse=True)
 
-    tpm, counts = (np.empty((len(gene_ids), len(files))) for _ in range(2))
+    tpm, counts, lengths = sums = np.empty((len(_QUANTITIES), len(gene_ids), len(files)))
     for start in progress(range(0, len(files), _BATCH_SAMPLES), "Summing transcripts"):
         batch = slice(start, start + _BATCH_SAMPLES)
         estimates = np.empty((len(_QUANTITIES), len(codes), len(files[batch])), order="F")
@@ -51,13 +63,18 @@ def import_salmon(folders: Mapping[str, str | Path], transcripts: pd.DataFrame) 
                     "with one index."
                 )
             estimates[:, :, column] = values[:, known]
-        tpm[:, batch], counts[:, batch] = _sum_by_gene(estimates, codes)
+        sums[:, :, batch] = _sum_by_gene(estimates, codes)
+    if are_tags:
+        tpm = 1e6 * counts / counts.sum(axis=0)
+    elif scales_counts:
+        counts = _length_scaled(tpm, counts, lengths)
 
     index = pd.Index(gene_ids.tolist(), name="gene")
     symbols = transcripts.drop_duplicates("gene").set_index("gene")["symbol"].reindex(index)
     record = {
         "values": "raw",
         "method": "salmon, summed by gene with pytximport",
+        "counts": "lengthScaledTPM" if scales_counts and not are_tags else "as estimated",
         "transcripts": len(known),
         "transcripts_without_gene": int((~known).sum()),
     }
@@ -70,9 +87,16 @@ def import_salmon(folders: Mapping[str, str | Path], transcripts: pd.DataFrame) 
     )
 
 
-def _sum_by_gene(
-    estimates: NDArray[np.float64], genes: NDArray[np.intp]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _length_scaled(tpm: Floats, counts: Floats, lengths: Floats) -> Floats:
+    # A sample that lacks a gene says nothing of its length, and pytximport fills it in by batch.
+    is_seen = tpm > 0
+    mean_length = lengths.sum(axis=1, where=is_seen) / np.maximum(is_seen.sum(axis=1), 1)
+    scaled: Floats = tpm * mean_length[:, None]
+    scaled *= counts.sum(axis=0) / scaled.sum(axis=0)
+    return scaled
+
+
+def _sum_by_gene(estimates: Floats, genes: NDArray[np.intp]) -> list[Floats]:
     import xarray  # Slow to import, like pytximport.
     from pytximport.utils import convert_transcripts_to_genes
 
@@ -87,10 +111,10 @@ def _sum_by_gene(
         pd.DataFrame({"transcript_id": numbers, "gene_id": genes}),
     )
     order = np.argsort(summed["gene_id"].to_numpy().astype(int))
-    return summed["abundance"].to_numpy()[order], summed["counts"].to_numpy()[order]
+    return [summed[key].to_numpy()[order] for key in _QUANTITIES.values()]
 
 
-def _read_quant(path: Path) -> tuple[pa.ChunkedArray, NDArray[np.float64]]:
+def _read_quant(path: Path) -> tuple[pa.ChunkedArray, Floats]:
     types = {"Name": pa.string()} | dict.fromkeys(_QUANTITIES, pa.float64())
     try:
         table = csv.read_csv(

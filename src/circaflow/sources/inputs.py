@@ -95,17 +95,22 @@ def _cdf(
 ) -> Path:
     if given and not re.match("https?://", given):
         return Path(given)
+    remedy = (
+        "Download the chip's CDF elsewhere (Brainarray, the vendor, or a GEO platform's "
+        "supplementary files) and set `cdf` to its path or URL, or name a mirror as `archives: "
+        "{brainarray: ...}`. For an accession, `values: processed` needs no CDF."
+    )
     if given:
-        return client.download(RemoteFile(given), folder / safe_name(given) / _file_name(given))
-    remedy = "Set `cdf` to a CDF file or its URL, or, for an accession, `values: processed`."
-    if chip is None:
+        urls, destination = [given], folder / safe_name(given) / _file_name(given)
+    elif chip:
+        urls = [client.archives.url("brainarray", path) for path in chip.brainarray_paths()]
+        destination = folder / _file_name(urls[0])
+    else:
         raise InputError(f"No Brainarray CDF is known for the chip type {chip_type!r}. {remedy}")
-    paths = chip.brainarray_paths()
-    remotes = [RemoteFile(client.archives.url("brainarray", path)) for path in paths]
     try:
-        return _first_found(remotes, client, folder / _file_name(paths[0]))
+        return _first_found(list(map(RemoteFile, urls)), client, destination)
     except InputError as error:
-        raise InputError(f"Brainarray's CDF could not be fetched. {error} {remedy}") from error
+        raise InputError(f"The CDF could not be fetched. {error} {remedy}") from error
 
 
 def _matrix(plan: Plan, client: Client, folder: Path) -> Path:

@@ -7,10 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from circaflow.errors import InputError
-from circaflow.sources.salmon import SUMMARY
+from circaflow.errors import InputError, listing
+from circaflow.sources.libraries import FULL_LENGTH, THREE_PRIME
+from circaflow.sources.salmon import LIBRARY_KEY, SUMMARY
 
-_COLUMNS = ["sample", "reads", "mapped_reads", "mapping_rate", "library_type", "salmon_version"]
+_COLUMNS = [
+    "sample", "reads", "mapped_reads", "mapping_rate", "library_type", "salmon_version", "library",
+]  # fmt: skip
 
 
 def mapping_table(folders: Mapping[str, str | Path], min_mapping_rate: float) -> pd.DataFrame:
@@ -28,9 +31,9 @@ def mapping_table(folders: Mapping[str, str | Path], min_mapping_rate: float) ->
     return table.astype({"reads": "Int64", "mapped_reads": "Int64"})
 
 
-def _read_summary(path: Path) -> tuple[float, float, float, str, str, bool]:
+def _read_summary(path: Path) -> tuple[float, float, float, str, str, str, bool]:
     if not path.exists():
-        return np.nan, np.nan, np.nan, "", "", False
+        return np.nan, np.nan, np.nan, "", "", "", False
     try:
         summary = json.loads(path.read_bytes())
         reads, mapped = int(summary["num_processed"]), int(summary["num_mapped"])
@@ -44,6 +47,7 @@ def _read_summary(path: Path) -> tuple[float, float, float, str, str, bool]:
         mapped / max(reads, 1),
         library,
         version,
+        str(summary.get(LIBRARY_KEY, "")),
         bool(summary.get("quant_errors")),
     )
 
@@ -61,3 +65,17 @@ def refuse_failed_samples(table: pd.DataFrame, source: str | Path) -> None:
             "Check that the transcriptome is of the right species. Then `exclude` those samples, "
             "or lower `min_mapping_rate`."
         )
+
+
+def study_library(table: pd.DataFrame, setting: str) -> str:
+    """Return the one kind of library in a `mapping_table`. Samples in doubt follow the others."""
+    if setting != "auto":
+        return setting
+    tags, whole = (table["sample"][table["library"] == kind] for kind in (THREE_PRIME, FULL_LENGTH))
+    if len(tags) and len(whole):
+        raise InputError(
+            f"The reads of {listing(tags)} are 3' tags or of badly degraded RNA, while those of "
+            f"{listing(whole)} cover whole transcripts. Their values cannot be compared: `exclude` "
+            "one kind, or set `library` if all were made alike."
+        )
+    return THREE_PRIME if len(tags) else FULL_LENGTH

@@ -10,6 +10,7 @@ import pandas as pd
 from circaflow.annotation import read_gene_info, strip_version
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
+from circaflow.presets import PRESETS
 from circaflow.sources.affymetrix.cdf import read_cdf
 from circaflow.sources.affymetrix.rma import rma
 from circaflow.sources.catalogue import Plan
@@ -17,7 +18,8 @@ from circaflow.sources.gene_abundance import import_salmon
 from circaflow.sources.geo.platform import read_platform
 from circaflow.sources.geo.series_matrix import read_series_metadata, read_series_values
 from circaflow.sources.inputs import Inputs
-from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
+from circaflow.sources.libraries import THREE_PRIME
+from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples, study_library
 from circaflow.sources.probes import collapse_probes, normalize, to_log2
 from circaflow.sources.settings import SourceSettings
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
@@ -71,7 +73,11 @@ def measure(plan: Plan, inputs: Inputs, settings: SourceSettings) -> Measurement
 
 
 def measure_salmon(
-    plan: Plan, folders: Mapping[str, str], files: Mapping[str, Any], settings: SourceSettings
+    plan: Plan,
+    folders: Mapping[str, str],
+    files: Mapping[str, Any],
+    settings: SourceSettings,
+    preset: str = "calibrated",
 ) -> Measurements:
     """Return genes' TPM and counts, unless a sample failed.
 
@@ -81,8 +87,11 @@ def measure_salmon(
     refuse_failed_samples(rates, files["rates"])
     reference = files.get("transcript_genes") or files["transcriptome"]
     read = read_transcript_genes if "transcript_genes" in files else genes_from_fasta
-    measured = import_salmon(folders, read(reference))
+    library = study_library(rates, settings.library)
+    scales_counts = PRESETS[preset].safeguards
+    measured = import_salmon(folders, read(reference), library == THREE_PRIME, scales_counts)
     measured.record.update(
+        library=library,
         accession=plan.accession,
         transcriptome=str(reference),
         salmon_version=", ".join(sorted(set(rates["salmon_version"]) - {""})),

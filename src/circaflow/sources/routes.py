@@ -1,6 +1,7 @@
 """Choosing the route from the selected samples' files to measurements."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 
@@ -8,10 +9,16 @@ from circaflow.annotation import species_name
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.sources.affymetrix.chips import find_chip
 from circaflow.sources.catalogue import ROUTE_NAMES, Catalogue, Plan, Route, Sample
+from circaflow.sources.libraries import (
+    BARCODED,
+    DNA,
+    SINGLE_CELL,
+    THREE_PRIME,
+    barcode_problem,
+    measures_rna,
+)
 from circaflow.sources.settings import SourceSettings
 from circaflow.sources.unit_sheets import is_quantified
-
-_RNA_STRATEGIES = {"", "rna-seq", "ssrna-seq", "fl-cdna", "ncrna-seq", "other"}
 
 
 def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettings) -> Plan:
@@ -31,13 +38,15 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettin
         )
     samples = {name: catalogue.samples[name] for name in sheet.index}
     is_array = _shared(samples, "assay", "platform") == "array"
-    strategy = _shared(samples, "strategy", "library_strategy")
-    if strategy.lower() not in _RNA_STRATEGIES:
-        raise InputError(f"The selected samples are {strategy}, which does not measure expression.")
+    _require_bulk_rna(samples, settings.library)
+    _shared(samples, "strategy", "library_strategy")
     species = species_name(settings.species or _shared(samples, "organism", "organism"))
     platform = _shared(samples, "platform", "platform") if is_array else ""
     route = _choose_route(catalogue.accession, samples, platform, settings)
-    settings.check_route(route, ROUTE_NAMES[route])
+    # On any route, `library` overrules a record that speaks of single cells.
+    overrules = any(sample.library == SINGLE_CELL for sample in samples.values())
+    checked = replace(settings, library="auto") if overrules else settings
+    checked.check_route(route, ROUTE_NAMES[route])
     plan = Plan(samples, catalogue.accession, route, species, platform)
 
     if route in ("reads", "salmon", "cel"):
@@ -56,6 +65,27 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettin
             "ncbi_counts`, or name a `supplementary_file`."
         )
     return plan
+
+
+def _require_bulk_rna(samples: dict[str, Sample], library: str) -> None:
+    others = {name: s for name, s in samples.items() if not measures_rna(s.strategy, s.library)}
+    if others:
+        kinds = {s.strategy + " of DNA" * (s.library == DNA) for s in others.values()}
+        raise InputError(
+            f"{listing(others, 4)} are {', '.join(sorted(kinds))}, which does not measure "
+            "expression. Keep only RNA samples, with `select: {library_strategy: ...}` or "
+            "`select: {library_source: ...}`."
+        )
+    cells = [name for name, sample in samples.items() if sample.library == SINGLE_CELL]
+    if cells and library == "auto":
+        raise InputError(
+            f"The archive describes {listing(cells, 4)} as single-cell libraries, which are not "
+            "supported. Sum their cells into a matrix of samples, and give that as `expression`. "
+            "If they are bulk after all, set `library` to full_length or three_prime."
+        )
+    barcoded = [name for name, sample in samples.items() if sample.library == BARCODED]
+    if barcoded and library != THREE_PRIME:
+        raise InputError(f"{barcode_problem(f'A FASTQ file of {listing(barcoded, 4)}')}.")
 
 
 def _shared(samples: dict[str, Sample], attribute: str, column: str) -> str:

@@ -15,6 +15,8 @@ _STANDARD_FIELDS = {
     "description": "description",
     "arraydesignref": "platform",
     "comment[library_strategy]": "library_strategy",
+    "comment[library_source]": "library_source",
+    "comment[libraryconstruction]": "library_construction",
 }
 _BRACKETED = re.compile(r"(characteristics|factor\s*value|unit)\s*\[(.+?)\]", re.IGNORECASE)
 

@@ -16,10 +16,18 @@ MEASURING_KEYS = (
     "scale", "normalize", "duplicate_genes", "cdf", "platform_table", "genes", "min_mapping_rate",
 )  # fmt: skip
 # The table of mapping rates goes with the route and with the choice of samples.
-MAPPING_KEYS = (*SOURCES, "values", "supplementary_file", "select", "exclude", "min_mapping_rate")
+MAPPING_KEYS = (
+    *SOURCES, "values", "supplementary_file", "select", "exclude", "min_mapping_rate", "library",
+)  # fmt: skip
 
 _NOT_LOCAL = {"cdf": r"https?://.*", "platform_table": r"GPL[0-9]+"}
-_TRANSCRIPTS = {"ensembl_release", "transcriptome", "transcript_genes", "min_mapping_rate"}
+_TRANSCRIPTS = {
+    "ensembl_release",
+    "transcriptome",
+    "transcript_genes",
+    "min_mapping_rate",
+    "library",
+}
 _PROCESSED = {"scale", "normalize", "platform_table", "species", "values"}
 _KEYS_OF_ROUTE = {
     "expression": {"scale", "duplicate_genes", "layer"},
@@ -43,6 +51,7 @@ class SourceSettings(DataSettings):
     values: Literal["auto", "raw", "processed", "ncbi_counts"] = "auto"
     supplementary_file: str | None = None
     species: str | None = None
+    library: Literal["auto", "full_length", "three_prime"] = "auto"
     ensembl_release: int = setting(115, minimum=76)
     transcriptome: str | None = setting(is_file=True)
     transcript_genes: str | None = setting(is_file=True)

@@ -1,6 +1,7 @@
 """Local sheets of FASTQ files, CEL files or salmon folders, as catalogues."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.sources.catalogue import Assay, Catalogue, DataFile, Sample
+from circaflow.sources.libraries import BARCODED, holds_barcodes
 from circaflow.study.sheet import TIME_COLUMNS
 from circaflow.tables import find_column, read_table
 
@@ -66,6 +68,9 @@ def read_units(path: str | Path, kind: str) -> tuple[Catalogue, dict[str, dict[s
         if not run or (sample.runs and kind != "reads"):
             raise InputError(f"{path}: {name} must have one {roles[0]}.")
         sample.runs.append([DataFile(str(file), file.stat().st_size) for file in run])
+        with suppress(InputError):  # a damaged file matters only if its sample is selected
+            if kind == "reads" and any(map(holds_barcodes, run)):
+                sample.library = BARCODED
     if not catalogue.samples:
         raise InputError(f"{path} lists no samples.")
     others = table.drop(columns=titles)

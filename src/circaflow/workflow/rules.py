@@ -62,7 +62,8 @@ class Rules:
             _Verdicts(checkpoints),
             lambda study: str(checkpoints.source_samples.get(study=study).output.sheet),
         )
-        self.sources = SourceJobs(self.project)
+        methods = {method.name for method in workflow.deployment_settings.deployment_method}
+        self.sources = SourceJobs(self.project, uses_conda="CONDA" in methods)
         self.simulations = SimulationJobs(self.config)
         self.figures = FigurePlan(self.project)
         self._checked: set[str] = set()
@@ -84,6 +85,7 @@ class Rules:
             for study in self.project.studies:
                 with located(f"study {study!r}"):
                     check_source(self.project, study, self._made_by(own, study))
+                    self.sources.check_local_reads(study)
             self.figures.check()
             for study in self.project.studies:
                 if study not in self.sources.studies:

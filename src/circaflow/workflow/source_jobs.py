@@ -10,6 +10,8 @@ from circaflow.sources.catalogue import Plan, Sample, load_catalogue
 from circaflow.sources.describe import describe_selection, describe_sheet
 from circaflow.sources.files import safe_name
 from circaflow.sources.routes import plan_study
+from circaflow.sources.salmon import index_version
+from circaflow.sources.salmon_program import is_installed, salmon_version
 from circaflow.sources.settings import MAPPING_RATES, SOURCE_SHEET
 from circaflow.sources.unit_sheets import quant_file
 from circaflow.tables import read_table
@@ -26,8 +28,8 @@ INDEX = "resources/transcriptomes/{reference}/salmon_index"
 class SourceJobs:
     """The plans of a project's sources. Each is made once: the rules ask for every sample."""
 
-    def __init__(self, project: Project) -> None:
-        self._project = project
+    def __init__(self, project: Project, uses_conda: bool = False) -> None:
+        self._project, self._uses_conda = project, uses_conda
         self._studies = {study: project.source(study) for study in project.studies}
         self.studies = [name for name, own in self._studies.items() if own.expression is None]
         self._plans: dict[str, Plan] = {}
@@ -84,12 +86,33 @@ class SourceJobs:
 
     def salmon_inputs(self, wildcards: Any) -> dict[str, Any]:
         """Return a sample's index, and its local `reads` or the folder of its `downloads`."""
+        self.check_salmon(QUANTIFIED.format(study=wildcards.study, sample=wildcards.sample))
         files = {"salmon_index": self.index(wildcards)}
         if self.downloaded_samples(wildcards):
             return files | {
                 "downloads": READS.format(study=wildcards.study, sample=wildcards.sample)
             }
         return files | {"reads": [file.location for file in self.sample(wildcards).files]}
+
+    def check_salmon(self, product: str) -> None:
+        """Refuse an unsupported salmon, and a missing one unless its `product` exists already."""
+        if not self._uses_conda and (is_installed() or not Path(product).exists()):
+            salmon_version()
+
+    def check_local_reads(self, study: str) -> None:
+        """Local reads need salmon whatever their sheet says, so no job need run to know that."""
+        if self._studies[study].reads and not self._uses_conda and is_installed():
+            salmon_version()
+
+    def index_builder(self, wildcards: Any) -> str:
+        """Return the version that an index must be from. Snakemake builds it anew for another."""
+        if self._uses_conda:
+            return "envs/salmon.yaml"
+        index = Path(INDEX.format(reference=wildcards.reference))
+        return salmon_version() if is_installed() else index_version(index)
+
+    def library(self, wildcards: Any) -> str:
+        return self._studies[wildcards.study].library
 
     def index(self, wildcards: Any) -> str:
         """Return a sample's salmon index, which all studies of one transcriptome share."""
@@ -101,6 +124,7 @@ class SourceJobs:
 
     def indexed_fasta(self, wildcards: Any) -> str:
         """Return the FASTA file behind an index's name."""
+        self.check_salmon(INDEX.format(reference=wildcards.reference))
         for settings in self._studies.values():
             path = settings.transcriptome
             if path and _local_reference(path) == wildcards.reference:

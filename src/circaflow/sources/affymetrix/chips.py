@@ -43,7 +43,7 @@ CHIPS = (
     Chip("HGU133B", "Hs", ("GPL97", "A-AFFY-34")),
     Chip("HGU133A2", "Hs", ("GPL571", "A-AFFY-37")),
     Chip("HGU133Plus2", "Hs", ("GPL570", "A-AFFY-44")),
-    Chip("HTHGU133A", "Hs", ("GPL3921", "A-AFFY-76")),
+    Chip("HTHGU133A", "Hs", ("GPL3921",)),
     Chip("HGU95Av2", "Hs", ("GPL8300", "A-AFFY-1")),
     Chip("HGU219", "Hs", ("GPL13667",)),
     Chip("HGFocus", "Hs", ("GPL201", "A-AFFY-41")),

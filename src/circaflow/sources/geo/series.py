@@ -10,6 +10,7 @@ from circaflow.sources.catalogue import Catalogue, DataFile, Sample
 from circaflow.sources.download import Client, NotFoundError, RemoteFile
 from circaflow.sources.ena import RunFinder, search_experiments
 from circaflow.sources.geo.series_matrix import read_series_metadata, sample_fields
+from circaflow.sources.libraries import recorded_library
 
 _FOLDERS = {"GSE": "series", "GSM": "samples", "GPL": "platforms"}
 _FILE_HOST = "ftp.ncbi.nlm.nih.gov/geo"
@@ -67,6 +68,7 @@ def fetch_series(
                 platform="".join(rows["platform_id"]),
                 strategy="".join(rows["library_strategy"]),
                 series_matrix=name,
+                library=_library(rows),
             )
         relations = "\n".join(metadata.series["relation"])
         related.update(re.findall(r"SuperSeries of: (GSE\d+)", relations))
@@ -78,6 +80,13 @@ def fetch_series(
     _attach_reads(client, catalogue, described)
     _attach_arrays(client, catalogue, described, [accession, *sorted(related - {accession})])
     return catalogue, sample_fields(described)
+
+
+def _library(rows: dict[str, list[str]]) -> str:
+    told = ("title", "description", "extract_protocol", "data_processing", "supplementary_file")
+    protocol = " ".join(cell for row in rows if row.startswith(told) for cell in rows[row])
+    source = "".join(rows["library_source"])
+    return recorded_library(source, protocol) if source or rows["library_strategy"] else ""
 
 
 def _matrix_names(client: Client, accession: str) -> list[str]:

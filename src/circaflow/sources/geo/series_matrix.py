@@ -23,6 +23,7 @@ _STANDARD_FIELDS = {
     "organism_ch1": "organism",
     "platform_id": "platform",
     "library_strategy": "library_strategy",
+    "library_source": "library_source",
     "description": "description",
     "source_name_ch2": "source_name_ch2",
 }
