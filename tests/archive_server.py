@@ -84,11 +84,12 @@ class ArchiveServer(LoopbackServer):
     def add_geo_rnaseq(
         self, accession, expression, samples, symbols=None, *,
         platform="GPL17021", organism=MOUSE, fragments=5000, paired=True, runs=1, supplements=None,
+        sample_files=None,
     ):  # fmt: skip
         """Add a sequencing series, its reads at ENA, and the transcriptome at Ensembl.
 
         `fragments` is the size of each of a sample's `runs`. `supplements` maps the names of
-        supplementary files to their bytes.
+        supplementary files to their bytes, and `sample_files` one name to each sample's bytes.
         """
         added = self._add_reads(
             expression[samples.index], symbols, organism, fragments, paired, runs
@@ -101,6 +102,12 @@ class ArchiveServer(LoopbackServer):
                 for run in added
             ],
         }
+        rows["geo_accession"] = names = self._geo_names(samples)
+        for number, (ending, contents) in enumerate((sample_files or {}).items(), start=1):
+            rows[f"supplementary_file_{number}"] = [
+                self.add_supplement(name, f"{name}_{ending}", content)
+                for name, content in zip(names, contents, strict=True)
+            ]
         links = [self.add_supplement(accession, *item) for item in (supplements or {}).items()]
         return self._add_series(accession, samples, platform, organism, rows, None, links)
 

@@ -59,13 +59,19 @@ class LoopbackServer:
                 if text in key:
                     return self._faults.pop(position)[1]
 
+    def _size(self, key):
+        return "-" if callable(self.files[key]) else f"{len(self.files[key]) / 1024:.1f}K"
+
     def _content(self, key, query):
         if key in self.files:
             content = self.files[key]
             return content(query) if callable(content) else (200, content)
         names = [name.removeprefix(key) for name in self.files if name.startswith(key)]
         if key.endswith("/") and names:
-            links = "".join(f'<a href="{name}">{name}</a>\n' for name in names)
+            links = "".join(
+                f'<a href="{name}">{name}</a>  2020-01-01 12:00  {self._size(key + name)}\n'
+                for name in names
+            )
             return 200, f'<html><a href="/">Parent Directory</a>\n{links}</html>'.encode()
         return 404, b"<html>Not found</html>"
 

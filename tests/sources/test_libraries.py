@@ -61,7 +61,7 @@ def reference(tmp_path_factory):
     return folder
 
 
-def measured(reference, *folders, **settings):
+def summed(reference, *folders, **settings):
     files = {"rates": "mapping.tsv", "transcriptome": reference / "cdna.fa"}
     named = {folder.name: folder for folder in folders}
     return measure_salmon(Plan({}, "", "reads"), named, files, SourceSettings(**settings))
@@ -76,7 +76,7 @@ def spread(table):
 @pytest.mark.parametrize("paired", [False, True])
 def test_tags_are_recognised_and_equal_abundances_stay_equal(reference, tmp_path, paired):
     salmon.quantify(reference / "index", [write_library(tmp_path, "tags", paired)], tmp_path / "a")
-    result = measured(reference, tmp_path / "a")
+    result = summed(reference, tmp_path / "a")
     assert result.record["library"] == "three_prime"
     assert spread(result.values) < 1.2 and spread(result.counts) < 1.2
     # The alternate copies of the first two genes are gone, and the unplaced scaffold is not.
@@ -91,21 +91,21 @@ def test_the_reads_overrule_the_record_and_the_setting_overrules_both(reference,
         return tmp_path / name
 
     whole, tags = run("whole", "whole", recorded="three_prime"), run("tags", "tags")
-    assert spread(measured(reference, whole).values) < 1.3
-    assert measured(reference, run("old", "degraded")).record["library"] == "full_length"
+    assert spread(summed(reference, whole).values) < 1.3
+    assert summed(reference, run("old", "degraded")).record["library"] == "full_length"
     corrected = run("corrected", "tags", library="full_length")
-    assert spread(measured(reference, corrected).values) > 10
+    assert spread(summed(reference, corrected).values) > 10
     # As for a user's own folders, which salmon made with its correction.
-    assert spread(measured(reference, corrected, library="three_prime").values) < 1.2
+    assert spread(summed(reference, corrected, library="three_prime").values) < 1.2
     with pytest.raises(InputError, match=r"'tags' are 3' tags.*'whole' cover"):
-        measured(reference, whole, tags)
+        summed(reference, whole, tags)
 
 
 @pytest.mark.slow
 def test_the_record_decides_where_the_reads_cannot(reference, tmp_path):
     run = [write_fastq(tmp_path / "few.fq", [SEQUENCES[0][n : n + 60] for n in range(200)])]
     salmon.quantify(reference / "index", [run], tmp_path / "a", recorded="three_prime")
-    assert measured(reference, tmp_path / "a").record["library"] == "three_prime"
+    assert summed(reference, tmp_path / "a").record["library"] == "three_prime"
 
 
 def test_a_switch_of_isoforms_changes_no_scaled_count(tmp_path):
@@ -137,7 +137,7 @@ def test_barcode_reads_are_refused_unless_they_are_said_to_be_bulk(
     with pytest.raises(InputError, match=r"codes\.fq holds barcodes"):
         salmon.quantify(reference / "index", [run], tmp_path / "a")
     salmon.quantify(reference / "index", [run], tmp_path / "a", library="three_prime")
-    assert measured(reference, tmp_path / "a").counts["a"].sum() > 8900
+    assert summed(reference, tmp_path / "a").counts["a"].sum() > 8900
 
 
 def test_the_dna_samples_of_a_real_study_are_refused(server, client, samples, tmp_path):
@@ -196,7 +196,7 @@ def test_the_stand_in_for_salmon_2_passes_with_its_own_index(reference, tmp_path
         salmon.run_salmon("a", "quant", "--minAssignedFrags", 0)
     salmon.build_index(reference / "cdna.fa", tmp_path / "index")
     salmon.quantify(tmp_path / "index", [run], tmp_path / "a")
-    assert spread(measured(reference, tmp_path / "a").values) < 1.2
+    assert spread(summed(reference, tmp_path / "a").values) < 1.2
     row = mapping_table({"a": tmp_path / "a"}, 0.2).iloc[0]
     assert (row["reads"], row["salmon_version"]) == (9000, "2.0.0")
 

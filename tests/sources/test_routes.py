@@ -9,11 +9,8 @@ import pytest
 from circaflow import InputError
 from circaflow.sources.catalogue import Catalogue, DataFile, Sample
 from circaflow.sources.geo.series_matrix import read_series_values
-from circaflow.sources.inputs import fetch_inputs
-from circaflow.sources.measure import measure
 from circaflow.sources.routes import plan_study
 from circaflow.sources.settings import SourceSettings
-from circaflow.sources.sheet import list_samples
 
 RNG = np.random.default_rng(0)
 GENES = [str(100 + i) for i in range(150)]
@@ -22,17 +19,6 @@ DESIGN = pd.DataFrame({"title": [f"liver ZT-{hour}" for hour in (0, 6, 12, 18)]}
 TRUTH = pd.DataFrame(RNG.normal(RNG.normal(8, 2, (150, 1)), 1, (150, 4)), GENES, DESIGN.index)
 COUNTS = np.exp2(TRUTH).round()
 ACC_CGI = "www.ncbi.nlm.nih.gov/geo/query/acc.cgi"
-
-
-@pytest.fixture
-def measured(client, tmp_path):
-    def run(accession, keep=slice(None), **settings):
-        settings = SourceSettings(**settings)
-        catalogue, sheet = list_samples({"accession": accession}, client, tmp_path)
-        plan = plan_study(catalogue, sheet.set_index("sample")[keep], settings)
-        return measure(plan, fetch_inputs(plan, settings, client, tmp_path), settings)
-
-    return run
 
 
 def packed(table):
@@ -109,7 +95,7 @@ def test_a_supplementary_matrix_is_matched_to_samples(server, measured, header):
     np.testing.assert_array_equal(result.values, COUNTS)
     assert result.genes["symbol"].tolist() == SYMBOLS
     with pytest.raises(InputError, match=r"GSE1_counts\.txt\.gz"):
-        measured("GSE1", values="processed")
+        measured("GSE1", supplementary_file="counts.txt")
 
 
 @pytest.mark.parametrize("prefix", ["", "probe_"])

@@ -52,6 +52,11 @@ def fetch_experiment(
                     described.fields.get(f"library_{x}", "") for x in ("source", "construction")
                 )
                 sample.library = recorded_library(*told)
+                sample.deposits = [
+                    DataFile(link(file), sizes[paths[file]])
+                    for file in described.derived_files
+                    if file in paths
+                ]
                 # The SDRF's own FASTQ links can be broken, and lack sizes.
                 finder.attach(sample, described.ena_accessions)
             elif cels:
@@ -62,6 +67,7 @@ def fetch_experiment(
             unique = f"{name} ({sample.assay})" if name in fields else name
             catalogue.samples[unique], fields[unique] = sample, described.fields
     catalogue.supplementary = {name: link(name) for name in paths if name not in raw_files}
+    catalogue.sizes = {n: size for n in catalogue.supplementary if (size := sizes[paths[n]])}
     return catalogue, fields
 
 

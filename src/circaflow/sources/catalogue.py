@@ -15,13 +15,16 @@ from circaflow.sources.files import safe_name
 FORMAT_VERSION = 1
 
 Assay = Literal["sequencing", "array", "salmon"]
-Route = Literal["reads", "salmon", "cel", "series_matrix", "supplementary", "ncbi_counts"]
+Route = Literal[
+    "reads", "salmon", "cel", "series_matrix", "supplementary", "sample_files", "ncbi_counts"
+]
 ROUTE_NAMES = {
     "reads": "reads, with salmon",
     "salmon": "salmon's output",
     "cel": "CEL files, with RMA",
     "series_matrix": "the series' processed values",
-    "supplementary": "a supplementary matrix",
+    "supplementary": "deposited matrices",
+    "sample_files": "each sample's deposited file",
     "ncbi_counts": "NCBI's counts",
 }
 
@@ -42,6 +45,7 @@ class Sample:
     `runs` holds one or two FASTQ files for each sequencing run, or else one CEL file or salmon
     folder. `problem` says why there are none; it matters only if the sample is selected.
     `library` is the kind that the record or the first reads show, as `libraries` names it.
+    `deposits` are the processed files that its record names.
     """
 
     assay: Assay
@@ -52,12 +56,14 @@ class Sample:
     strategy: str = ""
     series_matrix: str = ""
     library: str = ""
+    deposits: list[DataFile] = field(default_factory=list)
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Sample":
         """Undo `dataclasses.asdict`."""
         runs = [[DataFile(**file) for file in run] for run in fields["runs"]]
-        return cls(**{**fields, "runs": runs})
+        deposits = [DataFile(**file) for file in fields.get("deposits", [])]
+        return cls(**{**fields, "runs": runs, "deposits": deposits})
 
     @property
     def files(self) -> list[DataFile]:
@@ -81,14 +87,16 @@ class Catalogue:
     samples: dict[str, Sample]
     accession: str = ""
     supplementary: dict[str, str] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    """Of the supplementary files, in bytes and perhaps rounded."""
 
 
 @dataclass
 class Plan:
     """The selected samples, and the route from their files to measurements.
 
-    `matrix` links to a supplementary matrix. `aliases` holds, for each field of the sheet that
-    tells the samples apart, the names under which they may appear in that matrix.
+    `matrices` or `sample_files` are the deposited values. `aliases` holds, for each field of the
+    sheet that tells the samples apart, the names under which they may appear in a matrix.
     """
 
     samples: dict[str, Sample]
@@ -96,13 +104,25 @@ class Plan:
     route: Route
     species: str = ""
     platform: str = ""
-    matrix: str = ""
+    matrices: list[DataFile] = field(default_factory=list)
+    sample_files: dict[str, DataFile] = field(default_factory=dict)
     aliases: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> "Plan":
         """Undo `dataclasses.asdict`."""
-        return cls(**_with_samples(fields))
+        files: dict[str, Any] = {
+            "matrices": [DataFile(**file) for file in fields["matrices"]],
+            "sample_files": {name: DataFile(**f) for name, f in fields["sample_files"].items()},
+        }
+        return cls(**_with_samples(fields) | files)
+
+    @property
+    def download_size(self) -> int:
+        """The bytes that its route fetches for the samples, as far as they are known."""
+        if self.route in ("reads", "cel"):
+            return sum(sample.size for sample in self.samples.values())
+        return sum(file.size or 0 for file in (*self.matrices, *self.sample_files.values()))
 
 
 def save_catalogue(catalogue: Catalogue, path: str | Path) -> None:

@@ -27,10 +27,15 @@ def describe_selection(plan: Plan) -> str:
     summary = (
         f"Selected: {len(plan.samples)} samples, to be measured from {ROUTE_NAMES[plan.route]}."
     )
-    size = sum(sample.size for sample in plan.samples.values())
-    if plan.accession and plan.route in ("reads", "cel"):
-        summary += f" Download: {_describe_size(size) if size else 'size not listed'}."
+    if plan.accession and plan.route != "series_matrix":
+        summary += f" Download: {describe_download(plan)}."
     return summary
+
+
+def describe_download(plan: Plan) -> str:
+    if plan.route == "series_matrix":
+        return "it came with the samples' descriptions"
+    return _describe_size(plan.download_size) if plan.download_size else "size not listed"
 
 
 def _describe_size(size: int) -> str:

@@ -4,22 +4,25 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from circaflow.errors import InputError
 from circaflow.progress import progress
 from circaflow.sources.affymetrix.cel import read_cel
 from circaflow.sources.affymetrix.chips import Chip, find_chip
-from circaflow.sources.catalogue import Plan
+from circaflow.sources.catalogue import DataFile, Plan
+from circaflow.sources.deposits import file_name
 from circaflow.sources.download import Client, DownloadError, NotFoundError, RemoteFile
 from circaflow.sources.files import open_bytes, safe_name
 from circaflow.sources.geo import series
 from circaflow.sources.geo.platform import read_platform
 from circaflow.sources.references import fetch_gene_info
 from circaflow.sources.settings import SourceSettings
+from circaflow.tables.layout import find_layout
 
 # Brainarray names a probe set after its gene, and a vendor's `1415670_at` looks just the same.
 _GENE_LEVEL_CDF = re.compile(r"ENTREZG|ENSG", re.IGNORECASE)
+_GENE_ID = re.compile(r"\d+|\D+\d?[A-Z]?\d{5,}(\.\d+)?|Y[A-P][LR]\d{3}.*")
 
 
 @dataclass
@@ -29,7 +32,8 @@ class Inputs:
     cel_files: dict[str, Path] = field(default_factory=dict)
     cdf: Path | None = None
     cdf_names_genes: bool = False
-    matrix: Path | None = None
+    matrices: list[Path] = field(default_factory=list)
+    sample_files: dict[str, Path] = field(default_factory=dict)
     platform_table: Path | None = None
     gene_info: Path | None = None
 
@@ -52,13 +56,20 @@ def fetch_inputs(plan: Plan, settings: SourceSettings, client: Client, cache: Pa
         if chip:
             species = species or chip.species
             platform = platform if platform.startswith("GPL") else chip.platforms[0]
+    elif plan.route == "sample_files":
+        for name in progress(plan.samples, "Fetching the samples' files"):
+            inputs.sample_files[name] = _deposit(plan.sample_files[name], plan, client, folder)
+    elif plan.route == "supplementary":
+        inputs.matrices = [_deposit(file, plan, client, folder) for file in plan.matrices]
     else:
-        inputs.matrix = _matrix(plan, client, folder)
+        inputs.matrices = [_matrix(plan, client, folder)]
 
     if chip := find_chip(platform):
         platform = chip.platforms[0]
     table = settings.platform_table or (platform if platform.startswith("GPL") else None)
-    needs_symbols = bool(inputs.matrix or inputs.cdf_names_genes)
+    needs_symbols = plan.route != "cel" or inputs.cdf_names_genes
+    if plan.route in ("supplementary", "sample_files"):
+        needs_symbols = any(map(_has_ids, inputs.matrices or [*inputs.sample_files.values()][:1]))
     try:
         if table and not inputs.cdf_names_genes:
             inputs.platform_table = _platform_table(table, client, cache / "geo")
@@ -75,8 +86,29 @@ def fetch_inputs(plan: Plan, settings: SourceSettings, client: Client, cache: Pa
     return inputs
 
 
+def _has_ids(path: Path) -> bool:
+    """Whether a table's first rows are named by IDs. Symbols need no gene table."""
+    try:
+        names = [cells[0] for _, cells in find_layout(path).head]
+    except InputError:  # it is reported if the samples are in no other file
+        return False
+    return 2 * sum(bool(_GENE_ID.fullmatch(name)) for name in names) > len(names)
+
+
 def _file_name(link: str) -> str:
-    return safe_name(unquote(urlsplit(link).path.rpartition("/")[2]))
+    return safe_name(file_name(link))
+
+
+def _cached_name(file: DataFile, plan: Plan) -> str:
+    # An ArrayExpress study may have files of one name in several folders.
+    within = file.location.partition(f"/files/{plan.accession}/")[2]
+    return safe_name(unquote(within)) if within else _file_name(file.location)
+
+
+def _deposit(file: DataFile, plan: Plan, client: Client, folder: Path) -> Path:
+    # Its listed size may be rounded, and so proves nothing.
+    remote = RemoteFile(client.archives.resolve(file.location))
+    return client.download(remote, folder / _cached_name(file, plan))
 
 
 def _cel_file(plan: Plan, sample: str, client: Client, folder: Path) -> Path:
@@ -84,10 +116,7 @@ def _cel_file(plan: Plan, sample: str, client: Client, folder: Path) -> Path:
     if not plan.accession:
         return Path(file.location)
     remote = RemoteFile(client.archives.resolve(file.location), file.size)
-    # An ArrayExpress study may have files of one name in several folders.
-    within = file.location.partition(f"/files/{plan.accession}/")[2]
-    name = safe_name(unquote(within)) if within else _file_name(file.location)
-    return client.download(remote, folder / name)
+    return client.download(remote, folder / _cached_name(file, plan))
 
 
 def _cdf(
@@ -118,9 +147,6 @@ def _matrix(plan: Plan, client: Client, folder: Path) -> Path:
         name = next(iter(plan.samples.values())).series_matrix
         remote = series.series_matrix_file(client.archives, plan.accession, name)
         return client.download(remote, folder / name)
-    if plan.route == "supplementary":
-        remote = RemoteFile(client.archives.resolve(plan.matrix))
-        return client.download(remote, folder / _file_name(plan.matrix))
     remote = series.ncbi_counts_file(client.archives, plan.accession)
     try:
         return client.download(remote, folder / "ncbi_counts.tsv.gz")

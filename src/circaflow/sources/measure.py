@@ -1,6 +1,5 @@
 """From arrays, an archive's processed values or salmon's output to measurements of genes."""
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -8,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from circaflow.annotation import read_gene_info, strip_version
-from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.presets import PRESETS
 from circaflow.sources.affymetrix.cdf import read_cdf
 from circaflow.sources.affymetrix.rma import rma
 from circaflow.sources.catalogue import Plan
+from circaflow.sources.deposited_values import read_matrices, read_sample_files
 from circaflow.sources.gene_abundance import import_salmon
 from circaflow.sources.geo.platform import read_platform
 from circaflow.sources.geo.series_matrix import read_series_metadata, read_series_values
@@ -23,8 +22,7 @@ from circaflow.sources.mapping_rates import mapping_table, refuse_failed_samples
 from circaflow.sources.probes import collapse_probes, normalize, to_log2
 from circaflow.sources.settings import SourceSettings
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
-from circaflow.study import Measurements, read_measurements
-from circaflow.tables.layout import column_key
+from circaflow.study import Measurements
 
 
 def measure(plan: Plan, inputs: Inputs, settings: SourceSettings) -> Measurements:
@@ -37,20 +35,28 @@ def measure(plan: Plan, inputs: Inputs, settings: SourceSettings) -> Measurement
     """
     record: dict[str, Any] = {"accession": plan.accession, "platform": plan.platform}
     symbols: pd.Series | str = ""
-    scale = "counts" if plan.route == "ncbi_counts" else settings.scale
+    scale: str | None = settings.scale
     if inputs.cdf:
         values, scale = _raw_arrays(inputs.cel_files, inputs.cdf, inputs.cdf_names_genes), "log2"
         record |= {"values": "raw", "method": "RMA", "cdf": inputs.cdf.name}
     else:
-        assert inputs.matrix
-        record |= {"values": "processed", "method": plan.route, "file": inputs.matrix.name}
+        record |= {"values": "processed", "method": plan.route}
         processing: set[str] = set()
         if plan.route == "series_matrix":
-            values = read_series_values(inputs.matrix, list(plan.samples))
-            described = read_series_metadata(inputs.matrix).samples
+            (matrix,) = inputs.matrices
+            record["file"] = matrix.name
+            values = read_series_values(matrix, list(plan.samples))
+            described = read_series_metadata(matrix).samples
             processing.update(*(described[name]["data_processing"] for name in plan.samples))
         else:
-            values, symbols = _archive_matrix(inputs.matrix, plan, str(scale), settings)
+            deposited = (
+                read_sample_files(inputs.sample_files, plan, settings)
+                if inputs.sample_files
+                else read_matrices(inputs.matrices, plan, settings)
+            )
+            assert deposited.genes is not None
+            values, symbols = deposited.values, deposited.genes["symbol"]
+            scale, record = deposited.scale or None, record | deposited.record
         if next(iter(plan.samples.values())).assay == "array":
             values, logged = to_log2(values, scale, ". ".join(processing))
             values, normalized = normalize(values, settings.normalize)
@@ -107,64 +113,3 @@ def _raw_arrays(cel_files: Mapping[str, Path], cdf: Path, names_genes: bool) -> 
         values = values[~values.index.str.startswith("AFFX")]
         values.index = values.index.str.removesuffix("_at")
     return values
-
-
-def _archive_matrix(
-    path: Path, plan: Plan, scale: str, settings: SourceSettings
-) -> tuple[pd.DataFrame, pd.Series]:
-    duplicates = settings.duplicate_genes
-    matrix = read_measurements(path, scale, duplicate_genes=duplicates)
-    assert matrix.genes is not None
-    columns = _match_columns(list(matrix.values.columns), plan, path)
-    return matrix.values[columns].set_axis(list(plan.samples), axis=1), matrix.genes["symbol"]
-
-
-def _match_columns(columns: list[str], plan: Plan, path: Path) -> list[str]:
-    """Return each selected sample's column in an archive's matrix.
-
-    A column is the sample's if its name holds the sample's GEO accession, or equals one of the
-    sample's fields but for case and punctuation. One field must serve for all samples.
-    """
-    by_key: dict[str, list[str]] = {}
-    for column in columns:
-        for key in {column_key(column), *re.findall(r"gsm\d+", column.lower())}:
-            by_key.setdefault(key, []).append(column)
-    found = {}
-    for field, names in (plan.aliases or {"sample": list(plan.samples)}).items():
-        matches = [
-            [n] if n in columns else [c for c in by_key.get(column_key(n), []) if _agree(n, c)]
-            for n in names
-        ]
-        found[field] = [match[0] if len(match) == 1 else None for match in matches]
-    complete = {
-        field: [column for column in matches if column]
-        for field, matches in found.items()
-        if len(set(matches) - {None}) == len(plan.samples)
-    }
-    if "sample" in complete or len(set(map(tuple, complete.values()))) == 1:
-        return next(iter(complete.values()))
-    if complete:
-        raise InputError(
-            f"The fields {listing(complete)} all name columns of {path}, but disagree on which "
-            "is whose. Download the matrix and give it as `expression`."
-        )
-    best = min(found.values(), key=lambda matches: matches.count(None))
-    missing = [name for name, column in zip(plan.samples, best, strict=True) if not column]
-    remedy = (
-        "NCBI omits samples that fail its quality checks; leave them out with `exclude`."
-        if plan.route == "ncbi_counts"
-        else "Leave them out, or add a column with these names to the study's `samples` sheet."
-    )
-    raise InputError(
-        f"{path} has no column for {listing(missing or plan.samples)}; its columns are "
-        f"{listing(columns)}. {remedy}"
-    )
-
-
-def _agree(name: str, column: str) -> bool:
-    """Punctuation matters between numbers (ZT1_2, ZT12) and in genotypes (+/+, -/-)."""
-    if column_key(name) != column_key(column):  # matched by its GEO accession
-        return True
-    numbers = [re.findall(r"\d+", text) for text in (name, column)]
-    alleles = [re.findall(r"[+-]/[+-]", text) for text in (name, column)]
-    return numbers[0] == numbers[1] and (alleles[0] == alleles[1] or not all(alleles))

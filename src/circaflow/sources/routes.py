@@ -8,7 +8,8 @@ import pandas as pd
 from circaflow.annotation import species_name
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.sources.affymetrix.chips import find_chip
-from circaflow.sources.catalogue import ROUTE_NAMES, Catalogue, Plan, Route, Sample
+from circaflow.sources.catalogue import ROUTE_NAMES, Catalogue, DataFile, Plan, Route, Sample
+from circaflow.sources.deposits import choose_deposits
 from circaflow.sources.libraries import (
     BARCODED,
     DNA,
@@ -17,6 +18,7 @@ from circaflow.sources.libraries import (
     barcode_problem,
     measures_rna,
 )
+from circaflow.sources.sample_columns import sample_aliases
 from circaflow.sources.settings import SourceSettings
 from circaflow.sources.unit_sheets import is_quantified
 
@@ -43,20 +45,19 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettin
     species = species_name(settings.species or _shared(samples, "organism", "organism"))
     platform = _shared(samples, "platform", "platform") if is_array else ""
     route = _choose_route(catalogue.accession, samples, platform, settings)
+    plan = Plan(samples, catalogue.accession, route, species, platform)
+    if route == "supplementary":
+        plan.matrices, plan.sample_files = _deposits(catalogue, samples, settings)
+        plan.route = route = "sample_files" if plan.sample_files else route
     # On any route, `library` overrules a record that speaks of single cells.
     overrules = any(sample.library == SINGLE_CELL for sample in samples.values())
     checked = replace(settings, library="auto") if overrules else settings
     checked.check_route(route, ROUTE_NAMES[route])
-    plan = Plan(samples, catalogue.accession, route, species, platform)
 
     if route in ("reads", "salmon", "cel"):
         _check_raw_files(plan, settings)
     if route == "supplementary":
-        plan.matrix = _supplementary_link(catalogue, settings)
-        fields = sheet.astype(str)
-        plan.aliases = {"sample": list(samples)} | {
-            name: list(column) for name, column in fields.items() if column.is_unique
-        }
+        plan.aliases = sample_aliases(sheet)
     if route == "ncbi_counts" and (
         is_array or species != "homo_sapiens" or not plan.accession.startswith("GSE")
     ):
@@ -149,18 +150,24 @@ def _check_raw_files(plan: Plan, settings: SourceSettings) -> None:
         )
 
 
-def _supplementary_link(catalogue: Catalogue, settings: SourceSettings) -> str:
-    offered = [name for name in catalogue.supplementary if not name.endswith("_RAW.tar")]
+def _deposits(
+    catalogue: Catalogue, samples: dict[str, Sample], settings: SourceSettings
+) -> tuple[list[DataFile], dict[str, DataFile]]:
+    offered = {
+        name: DataFile(link, catalogue.sizes.get(name))
+        for name, link in catalogue.supplementary.items()
+        if not name.endswith("_RAW.tar")
+    }
     name = settings.supplementary_file
-    if not offered:
-        raise InputError(f"{catalogue.accession} has no processed matrix. Use `values: raw`.")
-    if not name:
-        raise InputError(
-            f"Name the processed matrix as `supplementary_file`, and state its `scale`. "
-            f"{catalogue.accession} has {listing(offered, most=30)}."
-        )
-    if name not in offered:
+    if name in offered:
+        return [offered[name]], {}
+    if name and offered:
         raise InputError(f"{catalogue.accession} has no file {name!r}. {suggestion(name, offered)}")
-    if not settings.scale:
-        raise InputError(f"State the `scale` of {name}: log2, linear, tpm or counts.")
-    return catalogue.supplementary[name]
+    matrices, own = choose_deposits(offered.values(), samples)
+    if name or not (matrices or own):
+        others = f", or name one of {listing(offered, most=30)} as `supplementary_file`"
+        raise InputError(
+            f"{catalogue.accession} has no processed matrix that is plainly of these samples' "
+            f"genes. Use `values: raw`{others if offered else ''}."
+        )
+    return matrices, own

@@ -23,12 +23,13 @@ _BRACKETED = re.compile(r"(characteristics|factor\s*value|unit)\s*\[(.+?)\]", re
 
 @dataclass(frozen=True)
 class SdrfSample:
-    """A sample's fields, its ENA runs or experiments, and its array data files."""
+    """A sample's fields, its ENA runs or experiments, and its raw and processed data files."""
 
     fields: dict[str, str]
     is_array: bool
     ena_accessions: list[str]
     array_files: list[str]
+    derived_files: list[str]
 
 
 def read_sdrf(path: str | Path) -> dict[str, SdrfSample]:
@@ -60,8 +61,10 @@ def read_sdrf(path: str | Path) -> dict[str, SdrfSample]:
         raise InputError(f"{path}: no column of names tells its samples apart.")
 
     samples: dict[str, SdrfSample] = {}
-    for name, row, run, file in zip(names, fields, runs, array_files, strict=True):
-        sample = samples.setdefault(name, SdrfSample(row, is_array, [], [file] if file else []))
+    derived = [n for n, title in enumerate(plain) if title.startswith("derivedarraydata")]
+    for name, own, run, file, row in zip(names, fields, runs, array_files, rows, strict=True):
+        sample = samples.setdefault(name, SdrfSample(own, is_array, [], [file] if file else [], []))
+        sample.derived_files.extend(sorted({row[n] for n in derived} - {"", *sample.derived_files}))
         if re.fullmatch(r"[SED]R[RX]\d+", run) and run not in sample.ena_accessions:
             sample.ena_accessions.append(run)
     return samples

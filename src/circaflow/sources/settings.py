@@ -21,21 +21,16 @@ MAPPING_KEYS = (
 )  # fmt: skip
 
 _NOT_LOCAL = {"cdf": r"https?://.*", "platform_table": r"GPL[0-9]+"}
-_TRANSCRIPTS = {
-    "ensembl_release",
-    "transcriptome",
-    "transcript_genes",
-    "min_mapping_rate",
-    "library",
-}
+_TRANSCRIPTS = {"ensembl_release", "transcriptome", "transcript_genes", "min_mapping_rate"}
 _PROCESSED = {"scale", "normalize", "platform_table", "species", "values"}
 _KEYS_OF_ROUTE = {
     "expression": {"scale", "duplicate_genes", "layer"},
-    "reads": {*_TRANSCRIPTS, "species", "values"},
-    "salmon": {*_TRANSCRIPTS, "species", "values"},
+    "reads": {*_TRANSCRIPTS, "library", "species", "values"},
+    "salmon": {*_TRANSCRIPTS, "library", "species", "values"},
     "cel": {"cdf", "platform_table", "species", "values"},
     "series_matrix": _PROCESSED,
     "supplementary": {*_PROCESSED, "supplementary_file", "duplicate_genes"},
+    "sample_files": {"scale", "duplicate_genes", "species", "values"},
     "ncbi_counts": {"scale", "duplicate_genes", "species", "values"},
 }
 

@@ -1,19 +1,22 @@
 """A GEO series as a catalogue, and the addresses of GEO's files."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote, urlencode
 
 from circaflow.errors import InputError
 from circaflow.sources.archives import Archives
 from circaflow.sources.catalogue import Catalogue, DataFile, Sample
-from circaflow.sources.download import Client, NotFoundError, RemoteFile
+from circaflow.sources.download import Client, DownloadError, NotFoundError, RemoteFile
 from circaflow.sources.ena import RunFinder, search_experiments
 from circaflow.sources.geo.series_matrix import read_series_metadata, sample_fields
 from circaflow.sources.libraries import recorded_library
 
 _FOLDERS = {"GSE": "series", "GSM": "samples", "GPL": "platforms"}
 _FILE_HOST = "ftp.ncbi.nlm.nih.gov/geo"
+_LISTED_SIZE = re.compile(r'href="([^"/]+)".*?\d\d:\d\d\s+(\d+(?:\.\d+)?)([KMG]?)')
+_UNITS = {"": 1, "K": 2**10, "M": 2**20, "G": 2**30}
 _CEL = re.compile(r"\.cel(\.gz)?$", re.IGNORECASE)
 
 
@@ -77,8 +80,13 @@ def fetch_series(
             if owner := re.match(r"GSE\d+", file):
                 catalogue.supplementary[file] = _supplement_link(owner[0], file)
 
+    series = [accession, *sorted(related - {accession})]
+    if any(not name.endswith("_RAW.tar") for name in catalogue.supplementary):
+        catalogue.sizes = _supplement_sizes(client, accession)
+    files = _sample_files(client, catalogue, described, series)
     _attach_reads(client, catalogue, described)
-    _attach_arrays(client, catalogue, described, [accession, *sorted(related - {accession})])
+    _attach_arrays(catalogue, described, files)
+    _attach_deposits(catalogue, described, files)
     return catalogue, sample_fields(described)
 
 
@@ -120,38 +128,81 @@ def _attach_reads(
             finder.attach(sample, experiments or search_experiments(client, name))
 
 
-def _attach_arrays(
+def _supplement_sizes(client: Client, accession: str) -> dict[str, int]:
+    """Read the rounded sizes in the folder's index. They are only shown, so it may be missing."""
+    page = ""
+    with suppress(DownloadError):
+        page = client.text(client.archives.resolve(_supplement_link(accession, "")), html=True)
+    return {
+        unquote(name): round(float(number) * _UNITS[unit])
+        for name, number, unit in _LISTED_SIZE.findall(page)
+    }
+
+
+def _linked_files(rows: dict[str, list[str]]) -> list[str]:
+    links = [link for row in rows if row.startswith("supplementary_file") for link in rows[row]]
+    return [unquote(link.rpartition("/")[2]) for link in links if "/" in link]
+
+
+def _sample_files(
     client: Client,
     catalogue: Catalogue,
     described: dict[str, dict[str, list[str]]],
     series: list[str],
-) -> None:
-    """Find each array's CEL file. Samples' own copies spare the download of a whole RAW.tar."""
-    arrays = {name: sample for name, sample in catalogue.samples.items() if sample.assay == "array"}
-    listed: dict[str, dict[str, int | None]] = {name: {} for name in arrays}
-    for accession in series if arrays else []:
-        url = client.archives.resolve(_supplement_link(accession, "filelist.txt"))
-        try:
-            sizes = parse_file_list(client.text(url))
-        except NotFoundError:
-            continue
-        for file, size in sizes.items():
-            if owner := re.match(r"GSM\d+", file.upper()):
-                listed.get(owner[0], {})[file] = size
-        if all(listed.values()):
+) -> dict[str, dict[str, int]]:
+    """Return the sizes of each sample's files. Their own copies spare fetching the RAW.tar."""
+    listed: dict[str, dict[str, int]] = {name: {} for name in described}
+    wanted = [
+        name
+        for name, sample in catalogue.samples.items()
+        if sample.assay == "array" or _linked_files(described[name])
+    ]
+    for accession in series:
+        if all(listed[name] for name in wanted):
             break
-    for name, sample in arrays.items():
-        linked = [
-            unquote(link.rpartition("/")[2])
-            for row, links in described[name].items()
-            for link in links
-            if row.startswith("supplementary_file")
-        ]
+        url = client.archives.resolve(_supplement_link(accession, "filelist.txt"))
+        with suppress(NotFoundError):
+            for file, size in parse_file_list(client.text(url)).items():
+                if owner := re.match(r"GSM\d+", file.upper()):
+                    listed.get(owner[0], {})[file] = size
+    return listed
+
+
+def _attach_arrays(
+    catalogue: Catalogue,
+    described: dict[str, dict[str, list[str]]],
+    listed: dict[str, dict[str, int]],
+) -> None:
+    for name, sample in catalogue.samples.items():
+        if sample.assay != "array":
+            continue
+        linked = _linked_files(described[name])
         files = list(filter(_CEL.search, linked)) or list(filter(_CEL.search, listed[name]))
         if len(files) == 1 and re.fullmatch(r"GSM\d+", name):
             sample.runs = [[DataFile(_supplement_link(name, files[0]), listed[name].get(files[0]))]]
         else:
             sample.problem = f"it has {len(files) or 'no'} CEL files"
+
+
+def _attach_deposits(
+    catalogue: Catalogue,
+    described: dict[str, dict[str, list[str]]],
+    listed: dict[str, dict[str, int]],
+) -> None:
+    """Give each sequenced sample its own files, and the series' that its description names."""
+    for name, sample in catalogue.samples.items():
+        if sample.assay != "sequencing" or not re.fullmatch(r"GSM\d+", name):
+            continue
+        sample.deposits = [
+            DataFile(_supplement_link(name, file), listed[name].get(file))
+            for file in _linked_files(described[name])
+        ]
+        description = " ".join(described[name]["description"])
+        sample.deposits += [
+            DataFile(link, catalogue.sizes.get(file))
+            for file, link in catalogue.supplementary.items()
+            if file.partition("_")[2].removesuffix(".gz") in description
+        ]
 
 
 def parse_file_list(text: str) -> dict[str, int]:
