@@ -57,7 +57,7 @@ def test_ambiguous_times(cells, message):
     ("names", "hours", "conditions"),
     [
         (["WT_ZT4_rep1", "KO_ZT16_rep2"], [4, 16], ["WT", "KO"]),
-        (["ZT4_WT_1", "zt08.KO.a"], [4, 8], ["WT", "KO"]),
+        (["ZT4_WT_1", "zt08.KO.2"], [4, 8], ["WT", "KO"]),
         (["duct_CT18", "ductCT20a"], [18, 20], ["duct", "duct"]),
         (["ZT4", "ZT4.1", "ZT4.2", "ZT8"], [4, 4, 4, 8], None),
         (["ZT0.5_1", "ZT1_1"], [0.5, 1], None),

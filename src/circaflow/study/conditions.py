@@ -1,6 +1,5 @@
 """Conditions as columns of a model, and the contrasts between them."""
 
-import re
 from dataclasses import dataclass
 from functools import reduce
 from itertools import combinations, product
@@ -12,16 +11,13 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.stats.linear_model import indicators
+from circaflow.study.controls import control_first
 from circaflow.study.names import find_level
 from circaflow.study.settings import ModelSettings
 from circaflow.study.variables import is_continuous, read_variable
 
 MOST_GROUPS = 64
 _COLUMN_PARTS = ("", "ci_low_", "ci_high_", "bonferroni_")
-_CONTROL = re.compile(
-    r"wt|wild[ _-]?type|control|ctrl|ctl|normal|healthy|untreated|vehicle|sham|chow|baseline",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True)
@@ -196,16 +192,9 @@ class _Groups:
 
 def _levels(factor: pd.Series, reference: list[Any]) -> list[str]:
     """Sort a factor's levels, with the reference, or else the one named like a control, first."""
-    levels = sorted(
-        factor.unique(), key=lambda level: (not _CONTROL.fullmatch(level), _natural(level))
-    )
+    levels = control_first(factor.unique())
     first = [find_level(value, levels, f"`reference` of {factor.name!r}") for value in reference]
     return list(dict.fromkeys(first + levels))
-
-
-def _natural(level: str) -> str:
-    """Sorts 6 before 18."""
-    return re.sub(r"(?<![.\d])\d+", lambda digits: digits[0].zfill(12), level)
 
 
 def _against_first(count: int) -> np.ndarray:

@@ -13,9 +13,8 @@ from circaflow.errors import InputError, listing
 from circaflow.files import PathLike
 from circaflow.notes import note
 from circaflow.study.frames import expression_frame
-from circaflow.study.names import match_names
+from circaflow.study.names import match_names, split_names
 from circaflow.study.study import Measurements
-from circaflow.study.times import split_names
 from circaflow.tables import Matrix, find_column, read_matrix, read_matrix_columns, read_table
 from circaflow.tables.frames import numbers_and_text
 from circaflow.tables.layout import explained, find_layout

@@ -1,12 +1,57 @@
-"""Matching names that a person, R, a spreadsheet or YAML has respelled."""
+"""Names of samples and groups: what they tell, and how to match them when respelled."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from circaflow.errors import InputError, listing, suggestion
+import pandas as pd
 
+from circaflow.errors import InputError, listing, suggestion
+from circaflow.study.name_groups import NUMBERING, find_groups
+from circaflow.study.name_times import find_time_field
+
+_LONGEST_NAME = 200
+# A path's folders, and what aligners and scanners add. The slash of Bmal1-/- is no folder's.
+_FILE_PARTS = re.compile(
+    r"^.*\w/(?=[^/]*\.(?:bam|cel|gz)$)|(?:[._]?(?:aligned|sorted).*)?\.bam$|\.cel(?:\.gz)?$",
+    re.IGNORECASE,
+)
 _YAML_WORDS = {True: {"true", "yes", "on", "y"}, False: {"false", "no", "off", "n"}}
+
+
+def split_names(names: Sequence[str]) -> pd.DataFrame:
+    """Take the `time` and the `condition` from a whole set of names or titles, as text.
+
+    Numbers that may or may not be hours come in a third column, `time_point`, and leave `time`
+    empty. Nothing is refused here.
+
+    >>> split_names(["WT1_ZT4", "WT2_ZT4", "KO1_ZT_10", "KO2_ZT_10"]).to_numpy().tolist()
+    [['ZT4', 'WT'], ['ZT4', 'WT'], ['ZT10', 'KO'], ['ZT10', 'KO']]
+    """
+    table = pd.DataFrame("", index=list(names), columns=["time", "condition"], dtype=object)
+    stems = _without_r_marks([_FILE_PARTS.sub("", name[-_LONGEST_NAME:]) for name in names])
+    if field := find_time_field(stems, NUMBERING):
+        table["time" if field.is_certain else "time_point"] = field.times
+        table["condition"] = find_groups(field.rests, field.times)
+    return table
+
+
+def _without_r_marks(names: list[str]) -> list[str]:
+    """R puts an X before a number, and makes repeated names unique as ZT4.1 or ZT4...7."""
+    if all(re.match(r"X\d", name) for name in names):
+        names = [name[1:] for name in names]
+    names = [re.sub(r"\.{3}(\d+)$", r"_rep\1", name) for name in names]
+    present, renamed = set(names), []
+    for name in names:
+        stem, _, suffix = name.rpartition(".")
+        counts_up = re.fullmatch(r"[1-9]\d?", suffix) and all(
+            f"{stem}.{number}" in present for number in range(1, int(suffix))
+        )
+        is_repeat = counts_up and {stem, f"{stem}.2"} & present
+        renamed.append(f"{stem}_rep{suffix}" if is_repeat else name)
+    # Among measured times such as ZT3.7, the same endings are tenths of an hour.
+    has_tenths = any(re.search(r"\d\.[1-46-9]$", name) for name in renamed)
+    return names if has_tenths else renamed
 
 
 def _plain_name(name: object) -> str:

@@ -8,9 +8,9 @@ import pandas as pd
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.notes import note
 from circaflow.settings import Config
-from circaflow.study.names import find_level, match_names, matching_levels
+from circaflow.study.names import find_level, match_names, matching_levels, split_names
 from circaflow.study.settings import DataSettings
-from circaflow.study.times import parse_times, split_names
+from circaflow.study.times import parse_times
 from circaflow.tables import find_column, read_table
 from circaflow.tables.table import Source
 

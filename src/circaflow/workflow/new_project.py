@@ -8,7 +8,7 @@ from circaflow.errors import InputError, listing
 from circaflow.files import write_bytes
 from circaflow.simulation.demo import demo_study
 from circaflow.study.expression_file import sample_names
-from circaflow.study.times import split_names
+from circaflow.study.names import split_names
 from circaflow.tables import write_table
 
 EXAMPLE_MATRIX = "example_counts.tsv"

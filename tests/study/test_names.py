@@ -1,0 +1,199 @@
+"""Whole headers, and the names of controls."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from circaflow import InputError
+from circaflow.study.controls import control_first
+from circaflow.study.names import split_names
+from circaflow.study.times import parse_times
+
+HOURS = range(0, 24, 4)
+
+
+def header(scheme, groups=("WT", "KO"), hours=HOURS):
+    """The names of a design, with each sample's true hour and group."""
+    cells = list(product(groups, hours, (1, 2, 3)))
+    names = [
+        scheme.format(
+            g=group,
+            t=hour,
+            r=replicate,
+            a="ABC"[replicate - 1],
+            n=number + 1,
+            cage=chr(65 + hour // 4 * 3 + replicate - 1),
+            minutes=60 * hour,
+            day=hour // 24 + 1,
+            clock=f"{(hour - 1) % 12 + 1}{'am' if hour % 24 < 12 else 'pm'}",
+            zt=hour % 24,
+        )
+        for number, (group, hour, replicate) in enumerate(cells)
+    ]
+    return names, [cell[1] for cell in cells], [cell[0] for cell in cells]
+
+
+def assert_read(names, hours, groups):
+    table = split_names(names)
+    assert list(parse_times(table["time"].reset_index(drop=True))) == hours
+    assert list(table["condition"]) == groups
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    [
+        "{g}_ZT{t}_rep{r}",
+        "{g}{r}_ZT{t}",
+        "{g}{n}_ZT{t}",
+        "{g}{r}_ZT{t}_S{n}_L001",
+        "{g}_{r}_CT{t:02}",
+        "{g}ZT{t}{a}",
+        "ZT{t}_{g}_{n}_{a}",
+        "ZT{t}_{n}_{cage}_{g}",
+        "{g}_CT{t:02}_s{n}",
+        "{g}.ZT{t}.{r}",
+        "{g}.ZT{t}.{n}",
+        "{g}-ZT-{t}-{r}",
+        "{g}_LD{t:02}_{r}",
+        "DD{t}_{g}_R{r}",
+        "{g}_{t}h_{r}",
+        "{g}.{r}.{t}h",
+        "{g}{t}hr{r}",
+        "{g}_{minutes}min_{a}",
+        "{g} {t}th hour {r}",
+        "{g}_D{day}_{clock}_{r}",
+        "{g} {t:02}:00 #{r}",
+        "{g}_{t}_{r}",
+        "{g}.{t}.{r}",
+        "{g}_{r}_{t}",
+        "{g}_T{t}_Rep{r}",
+        "{g}_ZT{t}",
+        "{g}, ZT {t}, biological replicate {r}",
+        "{g} (mouse {n}), circadian time {t}",
+        "GSM10{n}_{g}_ZT{t}.CEL.gz",
+        "out/bam/{g}_ZT{t}_{r}Aligned.sortedByCoord.out.bam",
+        "{g}_ZT{t}...{n}",
+    ],
+)
+def test_one_design_in_many_schemes(scheme):
+    assert_read(*header(scheme))
+
+
+@pytest.mark.parametrize(
+    "groups",
+    [
+        ("wild-type", "knockout"),
+        ("Per1", "Per2"),
+        ("WT", "Bmal1"),
+        ("Cry1KO", "Cry2KO", "WT"),
+        ("Bmal1+/+", "Bmal1-/-"),
+        ("Bmal1 fl/fl", "Bmal1 fl/fl Cre"),
+        ("F", "M"),
+        ("A", "B"),
+        ("dose_10", "dose_50"),
+        ("25C", "18C"),
+        ("liver", "liver_KO"),
+        ("CT1", "CT2"),
+    ],
+)
+@pytest.mark.parametrize("scheme", ["{g}_ZT{t}_{r}", "ZT{t}, {g}, rep {r}"])
+def test_groups_keep_their_names(scheme, groups):
+    assert_read(*header(scheme, groups))
+
+
+@pytest.mark.parametrize("scheme", ["{g}_D{day}_{clock}_{r}", "day{day}_{g}_ZT{zt}_{r}"])
+def test_days(scheme):
+    assert_read(*header(scheme, hours=range(0, 48, 4)))
+
+
+@pytest.mark.parametrize(
+    ("names", "hours"),
+    [
+        ("0 2 4 6 8 10 12", range(0, 14, 2)),
+        ("X0 X0.1 X6 X6.1 X12 X12.1 X18 X18.1", np.repeat([0, 6, 12, 18], 2)),
+        ("ZT0.1 ZT0.2 ZT6.2 ZT6.5 ZT12.4 ZT12.7 ZT18.5 ZT18.9", np.repeat([0, 6, 12, 18], 2)),
+        ("ZT0.5 ZT6.5 ZT12.5 ZT18.5", [0.5, 6.5, 12.5, 18.5]),
+        ("ZT0.1 ZT0.2 ZT3.7 ZT9.4 ZT17.9", [0.1, 0.2, 3.7, 9.4, 17.9]),
+        ("CT18.1 CT18.2 CT19.1 CT19.2", [18, 18, 19, 19]),
+        ("ZT-2 ZT2 ZT6", [-2, 2, 6]),
+        ("CT0 CT12 day2_CT0 day2_CT12", [0, 12, 24, 36]),
+        ("LD00 LD12 DD24 DD36", [0, 12, 24, 36]),
+    ],
+)
+def test_headers_with_one_group(names, hours):
+    assert_read(names.split(), list(hours), [""] * len(hours))
+
+
+def test_two_lighting_regimes_at_the_same_hours_are_groups():
+    assert_read(*header("{g}{t:02}_{r}", ("LD", "DD")))
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        header("{g}_T{t}_{r}", hours=range(1, 7))[0],
+        header("{g}_{t}_{r}", hours=[0, 1, 5, 12, 30])[0],
+        header("{g}{t}_{r}")[0],
+        [str(number) for number in range(1, 25)],
+        ["ZT0.1", "ZT6.2", "ZT12.3", "ZT18.4"],
+    ],
+)
+def test_a_guess_is_kept_apart(names):
+    table = split_names(names)
+    assert table["time_point"].all() and not table["time"].any()
+
+
+@pytest.mark.parametrize(
+    "scheme",
+    ["s{n:02}", "donor{n}", "GSM8405{n:02}", "{g}_{n}", "{g}_24h_{n}", "Oct4_{n}", "10{n:02}"],
+)
+def test_names_with_no_time(scheme):
+    assert not split_names(header(scheme)[0]).any(axis=None)
+
+
+@pytest.mark.parametrize(
+    ("cells", "hours"),
+    [
+        (["LD04", "LL12", "DD36", "24th hour", "18min", "hour 2"], [4, 12, 36, 24, 0.3, 2]),
+        (["D1_8am", "D2_8pm"], [8, 44]),
+        (["CT20", "day 2 CT0", "CT4 (day 2)"], [20, 24, 28]),
+        (["day 1 CT4", "day 2 CT28"], [4, 28]),
+        (["20:00:00", "1900-01-01 04:00:00"], [20, 28]),
+        (["0 days 20:00:00", "1 day, 4:00:00"], [20, 28]),
+    ],
+)
+def test_cells(cells, hours):
+    assert list(parse_times(pd.Series(cells))) == hours
+
+
+@pytest.mark.parametrize("other", ["day 1 CT4", "day 3 CT4", "2024-03-01 04:00"])
+def test_a_time_with_no_day_beside_days_that_leave_it_open(other):
+    with pytest.raises(InputError, match="Give every time its day"):
+        parse_times(pd.Series(["0", other]))
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        "NC HFD",
+        "young aged",
+        "WT KO",
+        "siControl siBmal1",
+        "shctrl shbmal1",
+        "Bmal1WT Bmal1KO",
+        "veh dex",
+        "LD DD",
+        "healthy CD",
+        "non-diabetic diabetic",
+        "healthy non-healthy",
+        "WT_chow KO_chow WT_HFD KO_HFD",
+        "fl/fl cKO",
+        "6 18",
+        "ALS ALZ",
+        "B CD4",
+    ],
+)
+def test_the_control_comes_first(levels):
+    assert control_first(levels.split()[::-1])[0] == levels.split()[0]
