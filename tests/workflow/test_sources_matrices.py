@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from pathlib import Path
 
 import numpy as np
@@ -12,6 +13,7 @@ from circaflow.annotation import read_gmt
 from circaflow.simulation import simulate_study, timed_samples
 from circaflow.study import load_study
 from tests.archive_server import ArchiveServer
+from tests.sources.salmon2_stand_in import install_stand_in
 from tests.sources.simulated_arrays import simulate_cel, simulate_chip
 
 SIMULATED = simulate_study(200, timed_samples(conditions=["mouse"]), noise=0.1)
@@ -130,3 +132,23 @@ def test_annotation_is_fetched_once(server, run_workflow, tmp_path):
     assert read(tmp_path / targets[0]).loc["13170", "symbol"] == "Dbp"
     assert read(tmp_path / targets[1]).loc["Dbp", "human_symbol"] == "DBP"
     assert read_gmt(tmp_path / targets[2]) == {"CLOCK": ["Dbp"]}
+
+
+@pytest.mark.parametrize(
+    ("study", "salmon", "cause"),
+    [
+        ({"values": "processed"}, "1.10.1", "GSE1 has no processed matrix"),
+        ({}, "3.0.0", "needs salmon 1.10 to 2"),
+    ],
+    ids=["route", "salmon"],
+)
+def test_an_error_after_the_sheet_arrives_is_shown_the_first_time(
+    server, run_workflow, tmp_path, study, salmon, cause
+):
+    server.add_geo_rnaseq("GSE1", EXPRESSION, SIMULATED.samples, fragments=1)
+    config = {"archives": server.archives, "studies": {"liver": {"accession": "GSE1", **study}}}
+    path = f"{install_stand_in(tmp_path / 'bin', salmon)}{os.pathsep}{os.environ['PATH']}"
+    output = run_workflow(tmp_path, config, check=False, env={"PATH": path}).output
+    assert "Finished jobid" in output  # the checkpoint
+    assert re.search(f"Error: study 'liver'.*{cause}", output)
+    assert not any(key.endswith((".fastq.gz", ".fa.gz")) for key in server.requests)
