@@ -20,6 +20,7 @@ from circaflow.sources.transcriptome import genes_from_fasta
 from circaflow.stats import circular
 from tests.archive_server import ArchiveServer
 from tests.sources.simulated_reads import simulate_reads, simulate_transcriptome
+from tests.sources.simulated_tags import spread, summed, write_library, write_reference
 
 
 def recovery(folder):
@@ -81,7 +82,18 @@ def repeatability(folder):
         print(f"{first} - {second}, log2 TPM: median {gaps.median():.2g}, largest {gaps.max():.2g}")
 
 
+def tags(folder):
+    write_reference(folder)
+    for kind, library in (("tags", "auto"), ("tags", "full_length"), ("whole", "auto")):
+        for paired in (False, True):
+            run = write_library(folder, kind, paired)
+            salmon.quantify(folder / "index", [run], folder / "out", library=library)
+            measured = summed(folder, folder / "out")
+            found, ratio = measured.record["library"], spread(measured.values)
+            print(f"{kind}, {paired=}, {library=}: {found}, highest to lowest TPM {ratio:.2f}")
+
+
 if __name__ == "__main__":
-    for benchmark in (recovery, repeatability):
+    for benchmark in (recovery, repeatability, tags):
         with TemporaryDirectory() as scratch:
             benchmark(Path(scratch))

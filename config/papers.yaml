@@ -64,9 +64,8 @@ studies:
     columns:
       # SECOND-HAND: titles end in the subject.
       subject: {from: title, pattern: 'subject (.+)'}
-      # UNVERIFIED: the second characteristic holds "point 0" to "point 2", but its name is not
-      # known. If the titles lack this, put that name in place of `title`.
-      time: {from: title, pattern: 'point (\d)'}
+      # SECOND-HAND: the second characteristic, whose key is not known, holds "point 0 (" and so on.
+      time: {from: all_characteristics, pattern: 'point (\d) \('}
     rename:
       time: {0: "09:30", 1: "14:30", 2: "19:30"}  # the paper's three times
     subject: subject

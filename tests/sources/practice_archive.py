@@ -1,6 +1,6 @@
 """A simulated stand-in for GSE73552, on which docs/tutorial-accession.md can be tried offline.
 
-`python -m tests.sources.practice_archive CONFIG` points the config at it, and serves until stopped.
+`python -m tests.sources.practice_archive FILE` writes its address there, and serves until stopped.
 """
 
 import signal
@@ -25,6 +25,7 @@ def add_practice_series(server):
         genotype=samples["condition"].str[:2].map({"WT": "Wild type", "KO": "Bmal1 KO"}),
         feeding=samples["condition"].str[3:].map(FEEDING),
     )
+    counts = (2**study.expression).round().astype(int)
     server.add_geo_rnaseq(
         ACCESSION,
         study.expression,
@@ -32,12 +33,14 @@ def add_practice_series(server):
         organism=ORGANISM,
         fragments=30_000,
         runs=2,
+        supplements={f"{ACCESSION}_counts.tsv": counts.to_csv(sep="\t").encode()},
     )
 
 
 def point_config_at(server, path):
-    config = yaml.safe_load(path.read_text()) | {"archives": server.archives}
-    for study in config["studies"].values():
+    config = yaml.safe_load(path.read_text()) if path.exists() else {}
+    config["archives"] = server.archives
+    for study in config.get("studies", {}).values():
         study["accession"] = ACCESSION
     path.write_text(yaml.safe_dump(config, sort_keys=False))
 

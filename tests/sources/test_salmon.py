@@ -71,6 +71,7 @@ def test_real_reads_map_as_with_plain_salmon(samples, tmp_path):
         table[["reads", "mapped_reads", "status"]].to_numpy().tolist() == [[4857, 1154, "ok"]] * 2
     )
     ours, plain = (pd.read_csv(tmp_path / name / "quant.sf", sep="\t") for name in table["sample"])
+    assert table["library"][0] == "full_length"
     plain = plain[plain["Name"] != fragments.RULER_NAME]
     assert list(ours["Name"]) == list(plain["Name"])
     gaps = ours["EffectiveLength"].to_numpy() - plain["EffectiveLength"].to_numpy()

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from circaflow.sources.catalogue import ROUTE_NAMES, Plan
+from circaflow.sources.record_times import ALL_CHARACTERISTICS, find_times
 
 
 def describe_sheet(sheet: pd.DataFrame) -> str:
@@ -11,7 +12,9 @@ def describe_sheet(sheet: pd.DataFrame) -> str:
     if "download_bytes" in sheet:
         lines[0] += f", {_describe_size(sum(int(size or 0) for size in sheet['download_bytes']))}"
         lines[0] += " of raw data"
-    for column in sheet.columns.difference(["sample", "download_bytes"], sort=False):
+    for column in sheet.columns.difference(
+        ["sample", "download_bytes", ALL_CHARACTERISTICS], sort=False
+    ):
         counts = sheet[column].value_counts(sort=False)
         shown = [
             f"{value[:40]!r}" + (f" ({count})" if count > 1 else "")
@@ -19,6 +22,8 @@ def describe_sheet(sheet: pd.DataFrame) -> str:
         ]
         more = f" and {len(counts) - 6} more" if len(counts) > 6 else ""
         lines.append(f"  {column}: {', '.join(shown)}{more}")
+    if "download_bytes" in sheet:
+        lines.append(find_times(sheet.set_index("sample")).describe())
     return "\n".join(lines)
 
 

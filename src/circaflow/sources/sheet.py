@@ -12,9 +12,16 @@ from circaflow.sources.arrayexpress import fetch_experiment
 from circaflow.sources.catalogue import Catalogue
 from circaflow.sources.download import Client
 from circaflow.sources.geo.series import fetch_series
+from circaflow.sources.record_times import find_times
 from circaflow.sources.unit_sheets import read_units
+from circaflow.tables.layout import column_key
 
+_SERIES, _EXPERIMENT = r"GSE[0-9]+", r"E-[A-Z]{4}-[0-9]+"
 _OWN_COLUMNS = ("sample", "runs", "download_bytes")
+
+
+def is_accession(text: str) -> bool:
+    return bool(re.fullmatch(f"{_SERIES}|{_EXPERIMENT}", text.strip().upper()))
 
 
 def list_samples(
@@ -24,9 +31,9 @@ def list_samples(
     ((kind, place),) = source.items()
     if kind != "accession":
         catalogue, fields = read_units(place, kind)
-    elif re.fullmatch(r"GSE[0-9]+", accession := place.strip().upper()):
+    elif re.fullmatch(_SERIES, accession := place.strip().upper()):
         catalogue, fields = fetch_series(client, accession, cache / "geo")
-    elif re.fullmatch(r"E-[A-Z]{4}-[0-9]+", accession):
+    elif re.fullmatch(_EXPERIMENT, accession):
         catalogue, fields = fetch_experiment(client, accession, cache / "arrayexpress")
     else:
         raise InputError(
@@ -43,7 +50,22 @@ def _sample_sheet(catalogue: Catalogue, fields: dict[str, dict[str, str]]) -> pd
     sheet = sheet.rename(columns=lambda c: f"{c}_field" if c.lower() in _OWN_COLUMNS else c)
     sheet.insert(0, "sample", list(catalogue.samples))
     if catalogue.accession:
+        _add_times(sheet)
         samples = catalogue.samples.values()
         sheet["runs"] = [str(len(sample.runs)) for sample in samples]
         sheet["download_bytes"] = [str(sample.size or "") for sample in samples]
     return sheet
+
+
+def _add_times(sheet: pd.DataFrame) -> None:
+    """Gather the times in `time`. A field of that name which says more becomes `time_field`."""
+    times = find_times(sheet.set_index("sample")).times.set_axis(sheet.index)
+    if not times.any():
+        return
+    for name in [name for name in sheet.columns if column_key(name) == "time"]:
+        own = sheet.pop(name)
+        # Text that is no time stays in place, and stops a run that selects its sample.
+        times = times.where(times != "", own)
+        if ((own != "") & (own != times)).any():
+            sheet[f"{name}_field"] = own
+    sheet.insert(1, "time", times)

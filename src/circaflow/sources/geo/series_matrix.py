@@ -69,6 +69,7 @@ def sample_fields(samples: dict[str, dict[str, list[str]]]) -> dict[str, dict[st
 
     A characteristics row can hold a different key for each sample, so every cell is filed under
     its own key. Keys that differ only in case are one field; a repeated key's values are joined.
+    `all_characteristics` joins the cells whole, for a pattern that does not know their keys.
     """
     spellings: dict[str, str] = {}
     fields = {}
@@ -83,6 +84,7 @@ def sample_fields(samples: dict[str, dict[str, list[str]]]) -> dict[str, dict[st
                 if key.lower() in _STANDARD_FIELDS.values():
                     key += "_field"
                 values[spellings.setdefault(key.lower(), key)].append(value)
+        values["all_characteristics"] = rows.get("characteristics_ch1", [])
         fields[name] = {key: "; ".join(filter(None, cells)) for key, cells in values.items()}
     return fields
 
