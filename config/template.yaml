@@ -7,13 +7,17 @@ seed: 1
 studies:
   # The results go to results/$name/. Add more studies below, each under its own name.
   $name:
-    # Genes in rows, samples in columns: TSV, CSV, gzip, xlsx or h5ad.
+    # The table of values: text, perhaps compressed, or xlsx, Parquet or h5ad.
     # For a public study, put `accession: GSE34018` in place of the next three settings.
     expression: $expression
-    # What the values are: counts, tpm, linear (FPKM, array intensities) or log2.
-    scale: $scale
+    # What the values are: counts, tpm, linear (FPKM, array intensities), log2, or ct (qPCR).
+    $scale
+    # With `scale: ct`, the genes to normalise to.
+    # reference_genes: [Rplp0, Tbp]
+    # What to do with a gene that has several rows: error, highest or sum.
+    $duplicate_genes
     # One row a sample, with the columns `sample` and `time` (4, ZT4 or 09:30).
-    # If `time` is empty, circaflow infers it from the clock genes.
+    # If nothing there looks like a time, circaflow infers it from the clock genes.
     samples: samples.tsv
     # A table with the columns `gene` and `symbol`, for IDs other than mouse or human genes'.
     # genes: genes.tsv
@@ -22,6 +26,8 @@ studies:
     $condition
     # The group that the others are compared with.
     $reference
+    # Columns whose numbers name groups.
+    $categorical
     # Columns that shift expression, but that are not your question.
     # covariates: [sex, batch]
     # The column that tells which samples come from the same person or animal.

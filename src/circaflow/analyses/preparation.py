@@ -48,6 +48,7 @@ def prepare_study(data: Dataset) -> tuple[Study, pd.DataFrame]:
                 list(sheet.index),
                 settings.duplicate_genes,
                 settings.layer,
+                settings.reference_genes,
             )
         if settings.genes is not None:
             measured = with_symbols(measured, settings.genes)

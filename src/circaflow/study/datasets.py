@@ -6,7 +6,7 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing, located
 from circaflow.notes import note
-from circaflow.study.expression_file import anndata_sheet, sample_names
+from circaflow.study.expression_file import described_samples
 from circaflow.study.names import match_names
 from circaflow.study.prepare import matrix_columns
 from circaflow.study.settings import DataSettings
@@ -14,35 +14,55 @@ from circaflow.study.sheet import (
     override_sheet,
     read_sheet,
     sheet_column,
-    sheet_from_names,
+    sheet_from_header,
     tidy_sheet,
 )
+from circaflow.study.vocabulary import names_time
+from circaflow.tables.columns import column_key
 
 
 def study_sheet(settings: DataSettings, source_sheet: str | None = None) -> pd.DataFrame:
     """Read and tidy the user's sheet, a `source_sheet` under it, or else the matrix's own."""
     own, matrix = settings.samples, settings.expression
+    sample = (settings.columns or {}).get("sample")
+    if sample and not own:
+        raise InputError("`columns: sample` has no effect without `samples`. Remove it.")
     with located(own or source_sheet or matrix):
         if source_sheet:
             sheet = read_sheet(source_sheet)
-            sheet = override_sheet(sheet, read_sheet(own)) if own else sheet
+            sheet = override_sheet(sheet, read_sheet(own, sample)) if own else sheet
         elif own:
-            sheet = read_sheet(own)
+            sheet = read_sheet(own, sample)
         else:
             assert matrix is not None
-            sheet = anndata_sheet(matrix)
-            sheet = sheet_from_names(sample_names(matrix)) if sheet is None else sheet
-        tidy = tidy_sheet(sheet, settings)
-    if matrix and own:
-        columns = sample_names(matrix, list(tidy.index))
-        # Look-alikes are judged on the whole sheet, or `select` could hide a name's rival.
-        used = set(match_names(sheet.index, columns).values())
-        with located(matrix, own):
-            matrix_columns(tidy.index, columns, sheet.index)
-        unlisted = [name for name in columns if name not in used]
-        if unlisted:
-            note(f"{own} does not list the column {listing(unlisted)}, which is left out.")
+            sheet = sheet_from_header(described_samples(matrix, layer=settings.layer))
+        if not (matrix and own):
+            return tidy_sheet(sheet, settings)
+    described = described_samples(matrix, list(sheet.index), settings.layer)
+    # Look-alikes are judged on the whole sheet, or `select` could hide a name's rival.
+    matches = match_names(sheet.index, described.index)
+    with located(own):
+        tidy = tidy_sheet(_with_header_rows(sheet, described, matches), settings)
+    with located(matrix, own):
+        matrix_columns(tidy.index, described.index, sheet.index)
+    unlisted = described.index.drop(list(matches.values()))
+    if len(unlisted):
+        note(f"{own} does not list the column {listing(unlisted)}, which is left out.")
     return tidy
+
+
+def _with_header_rows(
+    sheet: pd.DataFrame, described: pd.DataFrame, matches: dict[object, object]
+) -> pd.DataFrame:
+    """Add what only the matrix tells. Where the sheet has times, they alone count."""
+    known = set(map(column_key, sheet.columns))
+    has_times = any(names_time(name) and cells.any() for name, cells in sheet.items())
+    added = {
+        name: [cells.get(matches.get(sample), "") for sample in sheet.index]
+        for name, cells in described.items()
+        if column_key(name) not in known and not (has_times and names_time(name))
+    }
+    return sheet.assign(**added)
 
 
 def folder_name(value: object) -> str:

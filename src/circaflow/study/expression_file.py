@@ -2,46 +2,31 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from circaflow.annotation import strip_version
-from circaflow.errors import InputError, listing
-from circaflow.files import PathLike
+from circaflow.errors import InputError, listing, located
 from circaflow.notes import note
-from circaflow.study.frames import expression_frame
-from circaflow.study.names import match_names, split_names
+from circaflow.study.arrangement import Arranged, arranged, has_samples_in_columns, turned
+from circaflow.study.long_table import widened
+from circaflow.study.matrix_sources import anndata_matrix, anndata_of, open_matrix
+from circaflow.study.qpcr import from_ct
 from circaflow.study.study import Measurements
-from circaflow.tables import Matrix, find_column, read_matrix, read_matrix_columns, read_table
-from circaflow.tables.frames import numbers_and_text
-from circaflow.tables.layout import explained, find_layout
+from circaflow.study.vocabulary import GENE_COLUMNS, SYMBOL_COLUMNS
+from circaflow.tables import find_column, read_table
+from circaflow.tables.matrix import check_size
 from circaflow.tables.table import InMemory, Source, as_text
-
-if TYPE_CHECKING:
-    from anndata import AnnData
-
-SYMBOL_COLUMNS = (
-    "symbol",
-    "gene_symbol",
-    "gene_name",
-    "external_gene_name",
-    "gene_symbols",
-    "feature_name",
-    "name",
-)
-GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez", "column_1")
+from circaflow.tables.workbook import is_workbook
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mrz|mär|okt|dez)[a-z]*"
 _DATE = rf"\d\d?[-. ]+{_MONTH}(?:-\d+)?|{_MONTH}[- ]\d\d|\d{{4}}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d+"
-# HTSeq and STAR end or begin their counts with totals of the reads that fit no gene, and
-# people keep a row of times among their genes.
+# HTSeq and STAR end or begin their counts with totals of the reads that fit no gene.
 _SUMMARY_ROWS = (
     r"_*(?:no_feature|ambiguous|too_low_aQual|not_aligned|alignment_not_unique)"
     r"|N_(?:unmapped|multimapping|noFeature|ambiguous)"
-    r"|(?i:total|sum|grand total|time|zt|hours?|batch|replicate|condition)"
+    r"|(?i:total|sum|grand total)"
 )
 
 
@@ -51,18 +36,13 @@ def read_measurements(
     samples: Sequence[str] = (),
     duplicate_genes: str = "error",
     layer: str | None = None,
+    reference_genes: Sequence[object] = (),
 ) -> Measurements:
-    """Read a matrix of genes by samples. `samples` tell if it lies the other way round."""
-    matrix = _read(path, samples, layer)
-    values, annotation = matrix.values, matrix.annotation
-    if _is_transposed(values.index, values.columns, samples):
-        if values.index.has_duplicates:
-            twice = listing(values.index[values.index.duplicated()].unique())
-            raise InputError(f"{path}: the sample {twice} is in more than one row. Keep one.")
-        values = values.T.rename_axis("gene")
-        annotation = pd.DataFrame(index=values.index)
-
-    symbols = symbols_in(annotation)
+    """Read a table of expression. `samples` tell which way round it lies."""
+    matrix = read_arranged(path, samples, layer)
+    values, symbols = matrix.values, symbols_in(matrix.annotation)
+    if len(matrix.samples.columns):
+        note(f"{path}: read as a description of the samples: {listing(matrix.samples.columns)}.")
     is_summary = values.index.str.fullmatch(_SUMMARY_ROWS)
     if is_summary.any():
         note(f"{path}: {listing(values.index[is_summary])} are not genes, and are left out.")
@@ -72,6 +52,9 @@ def read_measurements(
         f" A spreadsheet has turned gene symbols into dates: {listing(dates)}. Export the "
         "matrix again with that column as text, or use gene IDs."
     )
+    if scale == "ct":
+        with located(path):
+            return from_ct(values, symbols, reference_genes, samples)
     if values.index.has_duplicates:
         try:
             values = _merge_duplicates(values, duplicate_genes, scale)
@@ -90,87 +73,51 @@ def with_symbols(measured: Measurements, path: Source) -> Measurements:
     return replace(measured, genes=genes.assign(symbol=listed.where(listed != "", genes["symbol"])))
 
 
+def read_arranged(
+    path: Source, samples: Sequence[str] = (), layer: str | None = None, with_values: bool = True
+) -> Arranged:
+    """Read any layout as genes by samples. Unless `with_values`, the header may be all it reads."""
+    with located(path):
+        if (data := anndata_of(path)) is not None:
+            return arranged(anndata_matrix(data, layer), samples)
+        sheet = layer if not isinstance(path, InMemory) and is_workbook(path) else None
+        outline, read = open_matrix(path, samples, sheet)
+        is_settled = has_samples_in_columns(outline, samples)
+        matrix = outline if is_settled and not with_values else read()
+        long = None if is_settled else widened(matrix, path, None if sheet else layer)
+        if layer and not (sheet or long):
+            raise InputError(f"`layer` has no effect, as {path} is one plain matrix. Remove it.")
+        matrix = matrix if is_settled else long or turned(matrix, samples) or matrix
+        check_size(path, len(matrix.values), len(matrix.values.columns), may_be_long=False)
+        return arranged(matrix, samples)
+
+
+def described_samples(
+    path: Source, samples: Sequence[str] = (), layer: str | None = None
+) -> pd.DataFrame:
+    """A matrix's samples, with the text that its header rows hold for each."""
+    if (sheet := anndata_sheet(path)) is not None:
+        return sheet[[]] if samples else sheet  # a user's sheet replaces an AnnData's own
+    return read_arranged(path, samples, layer, with_values=False).samples
+
+
 def sample_names(path: Source, samples: Sequence[str] = ()) -> list[str]:
-    """Name a matrix's samples, from its header alone where that settles it."""
-    if (data := _anndata(path, backed="r")) is not None:
-        return list(data.obs_names)
-    if isinstance(path, InMemory):
-        columns = list(_read(path, samples).values.columns)
-    else:
-        columns = read_matrix_columns(path, _sample_columns(path, samples))
-    if len(match_names(samples, columns)) == len(samples) and (samples or _timed(columns)):
-        return columns
-    rows = _read(path, samples).values.index if samples or len(columns) > 50 else pd.Index([])
-    return list(rows if _is_transposed(rows, pd.Index(columns), samples) else columns)
+    return list(described_samples(path, samples).index)
 
 
 def symbols_in(annotation: pd.DataFrame) -> pd.Series:
+    """Of the symbols that a group of proteins or a probe lists, the first is kept."""
     column = find_column(map(str, annotation.columns), *SYMBOL_COLUMNS)
-    return annotation[column] if column else pd.Series("", index=annotation.index)
+    if column is None:
+        return pd.Series("", index=annotation.index)
+    cells = annotation.loc[:, [column]].iloc[:, 0]
+    return cells.replace(r"\s*(;|///).*", "", regex=True)
 
 
 def anndata_sheet(path: Source) -> pd.DataFrame | None:
     """The sample table of an AnnData, as text. Any other matrix has none."""
-    data = _anndata(path, backed="r")
+    data = anndata_of(path, backed="r")
     return None if data is None else as_text(data.obs).rename_axis("sample")
-
-
-def anndata_matrix(data: "AnnData", layer: str | None) -> Matrix:
-    """Turn an AnnData's samples by genes into genes by samples."""
-    layers = [name for name in data.layers if name is not None]
-    if layer not in layers and (layer is not None or data.X is None):
-        raise InputError(
-            f"The AnnData has no {'X' if layer is None else f'layer {layer!r}'}. "
-            + (f"Set `layer` to one of {listing(layers)}." if layers else "It has no layers.")
-        )
-    return Matrix(data.to_df(layer).T.astype(float).rename_axis("gene"), as_text(data.var))
-
-
-def _anndata(path: Source, backed: str | None = None) -> "AnnData | None":
-    if isinstance(path, InMemory):
-        return path.content if hasattr(path.content, "obs_names") else None
-    if Path(path).suffix.lower() != ".h5ad":
-        return None
-    import anndata
-
-    with explained(path):
-        return anndata.read_h5ad(path, backed=backed)
-
-
-def _read(path: Source, samples: Sequence[str], layer: str | None = None) -> Matrix:
-    if (data := _anndata(path)) is not None:
-        return anndata_matrix(data, layer)
-    if layer is not None:
-        raise InputError(f"`layer` has no effect, as {path} is no AnnData. Remove it.")
-    if isinstance(path, InMemory):
-        return _frame_matrix(pd.DataFrame(path.content, copy=False))
-    return read_matrix(path, _sample_columns(path, samples))
-
-
-def _frame_matrix(frame: pd.DataFrame) -> Matrix:
-    numbers, text = numbers_and_text(frame.rename(columns=str))
-    names = pd.Index(list(map(str, numbers.index)), dtype=object, name="gene")
-    # Repeated genes are dealt with later, as a file's are.
-    values = expression_frame(numbers.reset_index(drop=True))
-    return Matrix(values.set_axis(names), as_text(text).set_axis(names))
-
-
-def _sample_columns(path: PathLike, samples: Sequence[str]) -> list[object]:
-    """A column that is named like a sample is one: text in it is an error, not annotation."""
-    header = find_layout(path).header
-    timed = split_names(header).query("time != ''").index
-    return [*match_names(samples, header).values(), *timed]
-
-
-def _timed(names: Sequence[str]) -> bool:
-    return len(names) > 0 and 2 * (split_names(list(names[:50]))["time"] != "").mean() > 1
-
-
-def _is_transposed(rows: pd.Index, columns: pd.Index, samples: Sequence[str]) -> bool:
-    if not samples:
-        return _timed(rows) and not _timed(columns)
-    in_columns = len(match_names(samples, columns))
-    return in_columns < len(samples) and len(match_names(samples, rows)) > in_columns
 
 
 def _merge_duplicates(values: pd.DataFrame, how: str, scale: str) -> pd.DataFrame:
@@ -197,7 +144,7 @@ def _merge_duplicates(values: pd.DataFrame, how: str, scale: str) -> pd.DataFram
 def _read_symbols(path: Source, genes: pd.Index) -> pd.Series:
     table = read_table(path, expected=("gene", "symbol"))
     gene_column = find_column(table.columns, *GENE_COLUMNS)
-    symbol_column = find_column(table.columns, *SYMBOL_COLUMNS)
+    symbol_column = find_column(table.columns.drop(gene_column or []), *SYMBOL_COLUMNS)
     if gene_column is None or symbol_column is None:
         raise InputError(
             f"{path} needs the columns `gene` and `symbol`, but has {listing(table.columns)}."

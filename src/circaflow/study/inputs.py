@@ -10,8 +10,9 @@ import pandas as pd
 
 from circaflow.annotation import Symbols
 from circaflow.errors import InputError, listing
-from circaflow.study.expression_file import anndata_matrix, read_measurements, symbols_in
+from circaflow.study.expression_file import read_measurements, symbols_in
 from circaflow.study.frames import expression_frame, require_log2
+from circaflow.study.matrix_sources import anndata_matrix
 from circaflow.study.names import match_names
 from circaflow.study.sheet import read_sheet, sheet_column
 from circaflow.study.times import required_hours

@@ -31,7 +31,8 @@ class DataSettings(Settings):
 
     expression: str | None = setting(is_file=True)
     layer: str | None = None
-    scale: Literal["log2", "linear", "tpm", "counts"] | None = None
+    scale: Literal["log2", "linear", "tpm", "counts", "ct"] | None = None
+    reference_genes: Sequence[object] = ()
     samples: str | None = setting(is_file=True)
     genes: str | None = setting(is_file=True)
     duplicate_genes: Literal["error", "highest", "sum"] = "error"

@@ -6,29 +6,28 @@ from collections.abc import Mapping
 import pandas as pd
 
 from circaflow.errors import InputError, listing, suggestion
-from circaflow.notes import note
 from circaflow.settings import Config
 from circaflow.study.names import find_level, match_names, matching_levels, split_names
 from circaflow.study.settings import DataSettings
-from circaflow.study.times import parse_times
+from circaflow.study.sheet_times import sheet_times
+from circaflow.study.vocabulary import SAMPLE_COLUMNS, TIME_COLUMNS, names_time
 from circaflow.tables import find_column, read_table
 from circaflow.tables.table import Source
 
-SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "samples")
-TIME_COLUMNS = (
-    *("time", "time_h", "time_hr", "time_hours", "zt", "ct", "zeitgeber_time", "circadian_time"),
-    *("time_zt", "time_of_day", "hour", "hours"),
-)
+Origin = str | Mapping[str, str]  # a column, or a column and a pattern
 
 
-def read_sheet(path: Source) -> pd.DataFrame:
-    """Read a sample sheet as text, indexed by sample."""
-    table = read_table(path, expected=("sample", "time"))
+def read_sheet(path: Source, sample: Origin | None = None) -> pd.DataFrame:
+    """Read a sample sheet as text, indexed by its column of names, which may be given."""
+    marker = sample if isinstance(sample, str) else "sample"
+    table = _upright(read_table(path, expected=(marker, "time")))
+    if sample is not None:
+        table["sample"] = _derive(table, "sample", sample)
     column = find_column(table.columns, *SAMPLE_COLUMNS, "column_1")
     if column is None:
         raise InputError(
-            f"{path} has no column `sample`, only {listing(table.columns)}. "
-            "Give that name to the column that holds the samples' names."
+            f"{path} has no column `sample`, only {listing(table.columns)}. Name the one that "
+            f"holds the samples' names, as in `columns: {{sample: {table.columns[0]}}}`."
         )
     table = table.drop_duplicates()
     names = table[column]
@@ -43,16 +42,41 @@ def read_sheet(path: Source) -> pd.DataFrame:
     return table.set_index(column).rename_axis("sample")
 
 
+def _upright(table: pd.DataFrame) -> pd.DataFrame:
+    """Turn round a sheet that has a column for each sample, and so a row of times."""
+    labels = table.iloc[:, 0]
+    has_time = find_column(table.columns, *TIME_COLUMNS) is not None
+    if has_time or not labels.map(names_time).any() or labels.duplicated().any():
+        return table
+    cells = table.iloc[:, 1:].set_axis(list(labels)).T
+    if find_column(cells.columns, *SAMPLE_COLUMNS) is None:
+        cells.insert(0, "sample", cells.index)
+    return cells.set_axis(range(1, len(cells) + 1))
+
+
 def sheet_from_names(names: list[str]) -> pd.DataFrame:
     """Stand in for a sheet, with what names such as ``WT_ZT4_rep1`` tell."""
-    sheet = split_names(names).rename_axis("sample")
-    untimed = sheet.index[sheet["time"] == ""]
-    if 0 < len(untimed) < len(sheet):
+    return sheet_from_header(pd.DataFrame(index=names))
+
+
+def sheet_from_header(described: pd.DataFrame, allow_gaps: bool = False) -> pd.DataFrame:
+    """Add what the titles or else the names tell to a matrix's own description of its samples."""
+    readings = [split_names(list(described.index))]
+    if "title" in described:
+        readings.insert(0, split_names(list(described["title"])))
+    told = max(readings, key=lambda found: ((found["time"] != "").sum(), "time_point" in found))
+    told = told.set_axis(described.index)
+    untimed = told.index[told["time"] == ""]
+    if any(map(names_time, map(str, described.columns))):
+        told = told[["condition"]]
+    elif 0 < len(untimed) < len(told) and not allow_gaps:
         raise InputError(
             f"no time such as ZT4 is in the column name {listing(untimed)}, though the others "
             "have one. Rename or delete the column, or give a sample sheet as `samples`."
         )
-    return sheet if sheet["condition"].any() else sheet[["time"]]
+    if not told["condition"].any() or find_column(map(str, described.columns), "condition"):
+        told = told.drop(columns="condition")
+    return pd.concat([told, described], axis=1).rename_axis("sample")
 
 
 def override_sheet(sheet: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
@@ -88,7 +112,8 @@ def tidy_sheet(sheet: pd.DataFrame, settings: DataSettings | Config) -> pd.DataF
         settings = DataSettings.from_config(settings)
     sheet = sheet.assign(sample=sheet.index)
     for name, origin in (settings.columns or {}).items():
-        sheet[name] = _derive(sheet, name, origin)
+        if name != "sample":  # which `read_sheet` has used
+            sheet[name] = _derive(sheet, name, origin)
     for name, replacements in (settings.rename or {}).items():
         column = sheet_column(sheet, name, "rename")
         levels = sorted(sheet[column].unique())
@@ -107,13 +132,13 @@ def tidy_sheet(sheet: pd.DataFrame, settings: DataSettings | Config) -> pd.DataF
                     f"no sample is left after `{setting}` of {name!r}. The earlier choices and "
                     "this one have no sample in common."
                 )
-    time = _times(sheet)
+    time = sheet_times(sheet, is_chosen="time" in (settings.columns or {}))
     sheet = sheet.drop(columns=["sample", "time"], errors="ignore")
     sheet.insert(0, "time", time)
     return sheet
 
 
-def _derive(sheet: pd.DataFrame, name: str, origin: str | Mapping[str, str]) -> pd.Series:
+def _derive(sheet: pd.DataFrame, name: str, origin: Origin) -> pd.Series:
     if isinstance(origin, str):
         return sheet[sheet_column(sheet, origin, f"columns: {name}")]
     cells = sheet[sheet_column(sheet, origin["from"], f"columns: {name}")]
@@ -139,31 +164,3 @@ def _listed(sheet: pd.DataFrame, name: str, wanted: object, setting: str) -> pd.
         what = f"`{setting}` of {cells.name!r}"
         chosen += matching_levels(value, levels) or [find_level(value, levels, what)]
     return cells.isin(chosen)
-
-
-def _holds_zt(name: str, cells: pd.Series) -> bool:
-    prefix = r"(zt)?\s*" if "zt" in re.split(r"[\W_]+", name.casefold()) else r"[zc]t\s*"
-    return bool(cells.astype(str).str.fullmatch(prefix + r"\d+([.,]\d+)?", case=False).all())
-
-
-def _times(sheet: pd.DataFrame) -> pd.Series:
-    in_zt = [name for name, cells in sheet.items() if name != "sample" and _holds_zt(name, cells)]
-    column = find_column(sheet.columns, *TIME_COLUMNS) or (in_zt[0] if len(in_zt) == 1 else None)
-    if column is not None:
-        try:
-            return parse_times(sheet[column])
-        except InputError as error:
-            raise InputError(f"column {column!r}, {error}") from None
-    for column in filter(sheet.__contains__, ("sample", "title")):
-        in_names = split_names(list(sheet[column]))["time"].set_axis(sheet.index)
-        if in_names.all():
-            return parse_times(in_names)
-    candidates = [
-        name for name in sheet.columns if re.search("time|hour|zt|^tod$", name, re.IGNORECASE)
-    ]
-    if candidates:
-        note(
-            f"The samples count as untimed, as no column is called `time`. If {candidates[0]!r} "
-            f"holds hours, set `columns: {{time: {candidates[0]}}}`."
-        )
-    return pd.Series(float("nan"), index=sheet.index)

@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from circaflow.errors import InputError
 from circaflow.files import PathLike, atomic_path
-from circaflow.tables.layout import explained
+from circaflow.tables.text import explained
 
 
 @dataclass(frozen=True)

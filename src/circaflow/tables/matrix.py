@@ -1,8 +1,7 @@
 """Large tables of numbers, with one name for each row."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -10,19 +9,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from circaflow.errors import InputError, listing
+from circaflow.files import PathLike
 from circaflow.progress import progress
-from circaflow.tables.layout import (
-    Layout,
-    PathLike,
-    column_key,
-    explained,
-    find_layout,
-    is_workbook,
-    numbered_rows,
-)
+from circaflow.tables.columns import ID_KEYS, column_key, is_annotation
+from circaflow.tables.header_rows import split_header
+from circaflow.tables.layout import Layout
 from circaflow.tables.numbers import (
     DecimalMark,
     NumberReader,
@@ -30,93 +25,122 @@ from circaflow.tables.numbers import (
     looks_numeric,
     to_numbers,
 )
+from circaflow.tables.text import explained, text_blocks
 
 MAX_ROWS = 1_000_000
 MAX_COLUMNS = 100_000
 MAX_CELLS = 500_000_000
+# A long table has a row for each value.
+MAX_LONG_ROWS = 20_000_000
+MAX_LONG_COLUMNS = 12
 
-_ID_COLUMNS = ("gene", "geneid", "id", "ensembl", "ensemblid", "ensemblgeneid", "probe", "probeid")
 # What R, readr, pandas and people call a column of row numbers.
 _MARGINS = ("", "x", "1", "unnamed0", "index", "row", "no")
-# Columns that describe the gene although they hold numbers.
-_NUMERIC_ANNOTATION = {
-    *("chr", "chrom", "chromosome", "start", "end", "stop", "strand", "width", "length"),
-    *("genelength", "effectivelength", "entrez", "entrezid", "entrezgeneid", "geneid"),
-    *_ID_COLUMNS,
-}
 
 
 @dataclass(frozen=True)
 class Matrix:
-    """A file's numeric columns, and the columns of text beside them. Row names may repeat."""
+    """A table's numeric columns, and the text beside and above them. Any name may repeat.
+
+    The index of `values` has the name of the column that it came from. `header` has a row for each
+    header row, under that row's own name, and a column for each column of `values`.
+    """
 
     values: pd.DataFrame
     annotation: pd.DataFrame
+    header: pd.DataFrame
 
 
-def read_matrix(path: PathLike, numeric: Collection[object] = ()) -> Matrix:
-    """Read a TSV, CSV, gzip or workbook matrix whose first column names the rows.
+class MatrixFile:
+    """A text file or a workbook whose first column names the rows.
 
     Parameters
     ----------
-    numeric
-        Columns that must hold numbers, whatever their name and first rows suggest.
+    samples_among
+        Picks the header's cells that must stand over numbers, whatever the first rows suggest.
+    is_label
+        Tells the name of a further header row from that of a row of values.
     """
-    layout = find_layout(path)
-    _check_size(path, _fewest_rows(path, layout), len(layout.header))
-    name_column, number_columns, text_columns = _sort_columns(path, layout, set(numeric))
-    read_numbers = NumberReader(layout.separator)
-    numbers, texts, rows = [], [], 0
-    for batch in progress(_text_batches(path, layout), f"Reading {Path(path).name}"):
-        rows += batch.num_rows
-        _check_size(path, rows, len(layout.header))
-        cells = pa.chunked_array([batch.column(index) for index in number_columns])
-        try:
-            block = read_numbers(cells)
-        except pa.ArrowInvalid:
-            mark = read_numbers.decimal_mark or "."
-            raise _bad_cell(path, layout, batch, name_column, number_columns, mark) from None
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        numbers.append(block.reshape(len(number_columns), -1).T.copy())
-        texts.append(batch.select([name_column, *text_columns]).to_pandas())
-    values = np.concatenate(numbers)
-    del numbers
-    text = pd.concat(texts).fillna("").map(str.strip)
-    names = pd.Index(text.iloc[:, 0], dtype=object, name="gene")
-    named = np.asarray(names != "")
-    if not named.all():
-        if not np.isnan(values[~named]).all():
-            row = int(np.flatnonzero(~named & ~np.isnan(values).all(axis=1))[0])
-            raise InputError(
-                f"{path}: row {row + 1} under the header has values but no name in column "
-                f"{name_column + 1}. Name it or delete it."
-            )
-        values, text, names = values[named], text[named], names[named]
-    header = np.array(layout.header, dtype=object)
-    return Matrix(
-        pd.DataFrame(values, index=names, columns=header[number_columns], copy=False),
-        pd.DataFrame(text.to_numpy()[:, 1:], index=names, columns=header[text_columns]),
-    )
+
+    def __init__(
+        self,
+        layout: Layout,
+        samples_among: Callable[[list[str]], Collection[object]],
+        is_label: Callable[[str], bool],
+    ) -> None:
+        self.path = layout.grid.path
+        check_size(self.path, _fewest_rows(layout), len(layout.header))
+        self.layout, rows = split_header(layout, is_label)
+        numeric = set(samples_among(self.layout.header))
+        self.names, self.numbers, self.texts = _sort_columns(self.path, self.layout, numeric)
+        cells = np.array(rows, dtype=object)
+        self.header = pd.DataFrame(cells[:, self.numbers], index=cells[:, self.names])
+
+    def outline(self) -> Matrix:
+        """The matrix without its rows, which takes no more reading."""
+        return self._matrix(np.empty((0, len(self.numbers))), np.empty((0, len(self.texts) + 1)))
+
+    def read(self) -> Matrix:
+        path, layout = self.path, self.layout
+        read_numbers = NumberReader(layout.grid.separator)
+        numbers, texts, rows = [], [], 0
+        for batch in progress(_text_batches(path, layout), f"Reading {Path(path).name}"):
+            rows += batch.num_rows
+            check_size(path, rows, len(layout.header))
+            cells = pa.chunked_array([batch.column(index) for index in self.numbers])
+            try:
+                block = read_numbers(cells)
+            except pa.ArrowInvalid:
+                mark = read_numbers.decimal_mark or "."
+                raise _bad_cell(path, layout, batch, self.names, self.numbers, mark) from None
+            except InputError as error:
+                raise InputError(f"{path}: {error}") from None
+            numbers.append(block.reshape(len(self.numbers), -1).T.copy())
+            words = [pc.utf8_trim_whitespace(batch[index]) for index in (self.names, *self.texts)]
+            texts.append(np.column_stack([_shared_strings(column) for column in words]))
+        values, text = np.concatenate(numbers), np.concatenate(texts)
+        del numbers
+        named = text[:, 0] != ""
+        if not named.all():
+            if not np.isnan(values[~named]).all():
+                row = int(np.flatnonzero(~named & ~np.isnan(values).all(axis=1))[0])
+                raise InputError(
+                    f"{path}: row {row + 1} under the header has values but no name in column "
+                    f"{self.names + 1}. Name it or delete it."
+                )
+            values, text = values[named], text[named]
+        return self._matrix(values, text)
+
+    def _matrix(self, values: np.ndarray, text: np.ndarray) -> Matrix:
+        header = np.array(self.layout.header, dtype=object)
+        names = pd.Index(text[:, 0], dtype=object, name=header[self.names])
+        return Matrix(
+            pd.DataFrame(values, names, header[self.numbers], copy=False),
+            pd.DataFrame(text[:, 1:], names, header[self.texts], dtype=object),
+            self.header,
+        )
 
 
-def read_matrix_columns(path: PathLike, numeric: Collection[object] = ()) -> list[str]:
-    """Name the numeric columns of a matrix, from its first rows alone."""
-    layout = find_layout(path)
-    return [layout.header[index] for index in _sort_columns(path, layout, set(numeric))[1]]
+def _shared_strings(column: pa.Array) -> np.ndarray:
+    """A long table repeats its few names millions of times."""
+    encoded = column.dictionary_encode()
+    return encoded.dictionary.to_numpy(zero_copy_only=False)[encoded.indices.to_numpy()]
 
 
-def _fewest_rows(path: PathLike, layout: Layout) -> int:
+def _fewest_rows(layout: Layout) -> int:
     """Underestimate the rows from the file's size, to refuse a huge file before reading it."""
     longest = max((len("".join(cells)) + 3 * len(cells) for _, cells in layout.head), default=0)
-    return Path(path).stat().st_size // (2 * longest) if longest and not is_workbook(path) else 0
+    if layout.grid.cells is not None or not longest:
+        return 0
+    return Path(layout.grid.path).stat().st_size // (2 * longest)
 
 
-def _check_size(path: PathLike, rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
+def check_size(path: object, rows: int, columns: int, may_be_long: bool = True) -> None:
+    most_rows = MAX_LONG_ROWS if may_be_long and columns <= MAX_LONG_COLUMNS else MAX_ROWS
+    if rows > most_rows or columns > MAX_COLUMNS or rows * columns > MAX_CELLS:
         raise InputError(
             f"{path} has {columns:,} columns and at least {rows:,} rows. The limits are "
-            f"{MAX_ROWS:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} values. "
+            f"{most_rows:,} rows, {MAX_COLUMNS:,} columns and {MAX_CELLS:,} values. "
             "Split it by tissue, or sum single cells into samples."
         )
 
@@ -136,7 +160,7 @@ def _sort_columns(
     for index, name in enumerate(header[first:], start=first):
         given = [cell for cell in columns[index] if not is_missing(cell)]
         is_text = bool(given) and 2 * sum(map(looks_numeric, given)) <= len(given)
-        if name not in numeric and (is_text or column_key(name) in _NUMERIC_ANNOTATION):
+        if name not in numeric and (is_text or is_annotation(name)):
             text_columns.append(index)
         elif name:
             number_columns.append(index)
@@ -150,14 +174,6 @@ def _sort_columns(
             f"{path} has no column of numbers under {listing(header)} (line "
             f"{layout.header_line}). It needs one header row, then a gene in each row."
         )
-    repeated = [
-        name for name, n in Counter(header[index] for index in number_columns).items() if n > 1
-    ]
-    if repeated:
-        raise InputError(
-            f"{path}, line {layout.header_line}: {listing(repeated)} names more than one column. "
-            "Give each replicate its own name, such as ZT4_rep1 and ZT4_rep2."
-        )
     if first == 0:
         if not text_columns:
             raise InputError(f"{path} has no column of gene names. Add one before {header[0]!r}.")
@@ -167,7 +183,7 @@ def _sort_columns(
     if is_margin and text_columns[:1] == [1]:
         numbers = [int(cell[:18] or 0) for cell in columns[0]]
         counts_rows = numbers == sorted(numbers) and numbers[-1] <= 2 * len(numbers)
-        if counts_rows or column_key(header[1]) in _ID_COLUMNS:
+        if counts_rows or column_key(header[1]) in ID_KEYS:
             return 1, number_columns, text_columns[1:]
     return 0, number_columns, text_columns
 
@@ -175,13 +191,13 @@ def _sort_columns(
 def _text_batches(path: PathLike, layout: Layout) -> Iterator[pa.RecordBatch]:
     width = len(layout.header)
     names = [str(index) for index in range(width)]
-    if is_workbook(path):
-        rows = (cells for line, cells in numbered_rows(path) if line > layout.header_line)
+    if layout.grid.cells is not None:
+        rows = (cells for line, cells in layout.grid.rows() if line > layout.header_line)
         while batch := list(islice(rows, 5_000)):
             yield pa.record_batch(list(map(pa.array, zip(*batch, strict=True))), names=names)
         return
 
-    uneven_rows = []
+    uneven_rows, size = [], max(1 << 22, 4_000 * width)
 
     def skip_if_blank(row: pyarrow.csv.InvalidRow) -> str:
         if row.text.strip(' \t;,"') and not row.text.startswith(("#", "!")):
@@ -191,21 +207,18 @@ def _text_batches(path: PathLike, layout: Layout) -> Iterator[pa.RecordBatch]:
 
     try:
         with explained(path):
-            yield from pyarrow.csv.open_csv(
-                str(path),
-                pyarrow.csv.ReadOptions(
-                    column_names=names,
-                    skip_rows=layout.header_line,
-                    block_size=max(1 << 22, 4_000 * width),
-                    use_threads=False,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=layout.separator, invalid_row_handler=skip_if_blank
-                ),
-                pyarrow.csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                ),
-            )
+            for block in text_blocks(path, layout.grid.encoding, layout.header_line, size):
+                table = pyarrow.csv.read_csv(
+                    pa.BufferReader(block),
+                    pyarrow.csv.ReadOptions(
+                        column_names=names, block_size=len(block) + 1, use_threads=False
+                    ),
+                    pyarrow.csv.ParseOptions(
+                        delimiter=layout.grid.separator, invalid_row_handler=skip_if_blank
+                    ),
+                    pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+                )
+                yield from filter(len, table.to_batches())
     except InputError:
         if not uneven_rows:
             raise

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -13,7 +14,10 @@ from circaflow.errors import InputError
 
 DecimalMark = Literal[".", ","]
 
-MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "-", "--", ".", "?", "missing")
+MISSING = (
+    "", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "-", "--", ".", "?", "missing",
+    "undetermined", "undet.", "no ct", "no cq",
+)  # fmt: skip
 _SPACES = " \u00a0\u202f'\u2019"
 _NUMBER = re.compile(rf"[-+\u2212]?([.,]?\d[\d.,{_SPACES}]*(e[-+]?\d+)?|inf)", re.IGNORECASE)
 _GROUPED = {mark: rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+" for mark in ".,"}
@@ -25,6 +29,13 @@ def is_missing(text: str) -> bool:
 
 def looks_numeric(text: str) -> bool:
     return _NUMBER.fullmatch(text) is not None
+
+
+def number_texts(cells: pd.Series) -> pd.Series:
+    """Write a column that was read as numbers as text again."""
+    if cells.dtype.kind != "f":
+        return cells
+    return cells.map("{:.15g}".format).where(cells.notna(), "").astype(object)
 
 
 def find_decimal_mark(cells: Iterable[str], separator: str) -> DecimalMark:

@@ -1,16 +1,20 @@
 """Tables of text, such as sample sheets."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.files import PathLike
+from circaflow.tables.columns import find_column
 from circaflow.tables.frames import named_rows
-from circaflow.tables.layout import column_key, find_layout, numbered_rows
+from circaflow.tables.layout import find_layout
+from circaflow.tables.matrix import check_size
+from circaflow.tables.text import explained
 
 MAX_TABLE_CELLS = 20_000_000
 
@@ -35,26 +39,20 @@ def as_text(frame: pd.DataFrame) -> pd.DataFrame:
     return frame.astype(str).where(frame.notna(), "").astype(object).map(str.strip)
 
 
-def find_column(columns: Iterable[str], *names: str) -> str | None:
-    """Find the first of `names` among `columns`, whatever its case and punctuation.
+def opened(source: Source) -> Source:
+    """A Parquet file as the frame that it holds. Any other source stays as it is."""
+    if isinstance(source, InMemory) or Path(source).suffix.lower() not in (".parquet", ".pq"):
+        return source
+    import pyarrow.parquet
 
-    >>> find_column(["Sample ID", "Time (h)"], "time", "time_h")
-    'Time (h)'
-    """
-    columns = list(columns)
-    for name in names:
-        if name in columns:
-            return name
-        matches = [column for column in columns if column_key(column) == column_key(name)]
-        if len(matches) > 1:
-            raise InputError(f"The columns {listing(matches)} could all be {name!r}. Keep one.")
-        if matches:
-            return matches[0]
-    return None
+    with explained(source), Path(source).open("rb") as stream:
+        file = pyarrow.parquet.ParquetFile(stream)
+        check_size(source, file.metadata.num_rows, file.metadata.num_columns)
+        return InMemory(str(source), file.read(use_threads=False).to_pandas())
 
 
 def read_table(path: Source, expected: Collection[str] = ()) -> pd.DataFrame:
-    """Read a TSV, CSV, gzip or workbook table as stripped text, indexed by line number.
+    """Read a table as stripped text, indexed by line number.
 
     Nothing is converted: ``NA``, ``no`` and ``007`` stay as they are, and an empty cell is ``""``.
 
@@ -64,8 +62,9 @@ def read_table(path: Source, expected: Collection[str] = ()) -> pd.DataFrame:
         Column names that mark the header. Columns that match but for case and punctuation are
         given these names.
     """
+    path = opened(path)
     if isinstance(path, InMemory):
-        table = _given_table(path, next(iter(expected)))
+        table = _given_table(path, next(iter(expected), "column_1"))
     else:
         table = _file_table(path, expected)
     try:
@@ -92,7 +91,7 @@ def _file_table(path: PathLike, expected: Collection[str]) -> pd.DataFrame:
     header = layout.header
     width = len(header)
     rows = {}
-    for line, cells in numbered_rows(path, layout.separator):
+    for line, cells in layout.grid.rows():
         is_comment = cells[0].startswith("#") and not any(cells[1:])
         if line <= layout.header_line or cells == header or is_comment:
             continue

@@ -6,10 +6,12 @@ from typing import Any
 
 from circaflow.analyses.declaration import all_analyses
 from circaflow.errors import InputError, located, suggestion
+from circaflow.ordering.settings import OrderingSettings
 from circaflow.report.steps import ReportSettings
 from circaflow.results import Dataset, File
 from circaflow.settings import Settings
-from circaflow.tables.layout import explained
+from circaflow.study.sheet_times import time_question
+from circaflow.tables.text import explained
 from circaflow.workflow.plan import Project, all_settings
 
 
@@ -23,6 +25,14 @@ def check_source(project: Project, study: str, made_by_rules: Iterable[str] = ()
     """What can be checked with no sample sheet."""
     source = project.source(study)
     source.check()
+    if source.scale != "ct":
+        source.refuse(
+            ["reference_genes"], "unless the values are Ct", "Set `scale: ct`, or remove it."
+        )
+    elif source.expression is None:
+        raise InputError("`scale: ct` needs the table of Ct values as `expression`.")
+    else:
+        source.refuse(["duplicate_genes"], "on Ct values, whose repeated wells are averaged")
     if project.studies[study]["voom"] and source.scale not in (None, "counts"):
         raise InputError("`voom` needs read counts. Remove it, or give counts as `expression`.")
     partner = project.studies[study]["ordering"].get("compare_with", study).partition("/")[0]
@@ -38,6 +48,8 @@ def check_source(project: Project, study: str, made_by_rules: Iterable[str] = ()
 def check_dataset(project: Project, data: Dataset, also_read: Iterable[File[Any]] = ()) -> None:
     """Refuse a design that cannot answer its questions, and settings that no job would read."""
     with located(data.name if "/" in data.name else None):
+        with located(data.config["samples"] or data.config["expression"]):
+            _refuse_unread_times(project, data)
         with located(data.config["samples"]):
             design = data.design
         for name in data.analyses:
@@ -52,6 +64,16 @@ def check_dataset(project: Project, data: Dataset, also_read: Iterable[File[Any]
             for step in analysis.steps:
                 for kind in set(step.settings) - used:
                     _refuse_unused(data, data.settings(kind), name)
+
+
+def _refuse_unread_times(project: Project, data: Dataset) -> None:
+    """Times that were missed would give a run that ends well, with every peak at a wrong hour."""
+    is_asked = "ordering" in (data.config["analyses"] or ())
+    if is_asked or data.settings(OrderingSettings).changed():
+        return
+    sheet = project.sheet(data.name.partition("/")[0])
+    if (not data.is_timed or sheet["time"].isna().all()) and (question := time_question(sheet)):
+        raise InputError(question)
 
 
 def _refuse_unused(data: Dataset, settings: Settings, analysis: str) -> None:

@@ -1,41 +1,151 @@
 """The files that start a project."""
 
 import json
+import re
 from pathlib import Path
 from string import Template
 
-from circaflow.errors import InputError, listing
+import numpy as np
+import pandas as pd
+import yaml
+
+from circaflow.errors import InputError, listing, located
 from circaflow.files import write_bytes
 from circaflow.simulation.demo import demo_study
-from circaflow.study.expression_file import sample_names
-from circaflow.study.names import split_names
-from circaflow.tables import write_table
+from circaflow.study.conditions import MOST_GROUPS
+from circaflow.study.controls import control_first
+from circaflow.study.design import is_mostly_timed
+from circaflow.study.expression_file import anndata_sheet, read_arranged
+from circaflow.study.scales import evident_scale
+from circaflow.study.sheet import sheet_from_header, tidy_sheet
+from circaflow.study.sheet_times import time_question
+from circaflow.study.vocabulary import CONDITION_COLUMNS
+from circaflow.tables import find_column, write_table
+from circaflow.tables.numbers import looks_numeric
 
 EXAMPLE_MATRIX = "example_counts.tsv"
+_MOST_TIMES_SHOWN = 60
+_SHORTEST_DAILY_COURSE = 6
 
 
 def start_project(folder: Path, template: Path, matrix: str | None) -> str:
-    """Write a config and a sheet for `matrix`, or for a simulated example. Say what comes next."""
+    """Write a config and a sheet for `matrix`, or for a simulated example. Say what was read."""
     names = ["config.yaml", "samples.tsv", *([] if matrix else [EXAMPLE_MATRIX])]
     present = [name for name in names if (folder / name).exists()]
     if present:
         raise InputError(f"{listing(present)} would be overwritten. Start in an empty folder.")
     if matrix:
-        sheet = split_names(sample_names(matrix)).rename_axis("sample")
-        fields = {"name": "my_study", "scale": "", "reference": "# reference: wild-type"}
-        advice = "Check the times in samples.tsv, set `scale` in config.yaml, then: circaflow run"
+        values, sheet, remarks = _read(matrix)
     else:
         study = demo_study()
-        write_table(study.expression, folder / EXAMPLE_MATRIX)
-        sheet = study.samples
-        fields = {"name": "example", "scale": "counts", "reference": "reference: wild-type"}
-        advice = "These hold a simulated example. Analyse it with: circaflow run"
-    is_compared = sheet["condition"].nunique() > 1
+        values, sheet, remarks = study.expression, study.samples, ["This is a simulated example."]
+        write_table(values, folder / EXAMPLE_MATRIX)
+    tidy, question = _tidied(sheet)
+    condition = _condition_column(tidy)
+    scale = evident_scale(values.to_numpy(float))
+    settings = _comparison(tidy, condition) | {"scale": scale}
+    if scale and values.index.has_duplicates:
+        settings["duplicate_genes"] = "highest"
+        remarks.append("Of rows with one name, the most expressed is kept.")
     config = Template(template.read_text("utf-8")).substitute(
-        fields,
-        expression=json.dumps(matrix or EXAMPLE_MATRIX, ensure_ascii=False),
-        condition=("" if is_compared else "# ") + "condition: condition",
+        _template_lines(settings),
+        name="my_study" if matrix else "example",
+        expression=_quoted(matrix or EXAMPLE_MATRIX),
     )
     write_table(sheet, folder / "samples.tsv")
     write_bytes(config.encode(), folder / "config.yaml")
-    return f"Wrote {', '.join(names)}.\n{advice}"
+
+    questions = [question] if question else []
+    if 0 < tidy["time"].max() - tidy["time"].min() < _SHORTEST_DAILY_COURSE:
+        questions.append("the times span too little of a day. Set `period` to the cycle's hours.")
+    if not scale:
+        questions.append(
+            "set `scale` to counts, tpm, linear, log2 or ct, whichever the values are."
+        )
+    lines = [f"{len(values):,} genes and {len(sheet):,} samples.", *remarks, ""]
+    lines += [design_table(tidy, condition), ""]
+    if not question and tidy["time"].isna().all():
+        lines += ["No times were found. Fill them in, or they will be inferred from the genes."]
+    lines += [f"{key}: {value}" for key, value in settings.items() if value]
+    lines += [f"Wrote {', '.join(names)}."]
+    lines += [f"To settle in config.yaml: {question}" for question in questions]
+    return "\n".join([*lines, "Check them, then: circaflow run"])
+
+
+def design_table(sheet: pd.DataFrame, condition: str | None = None) -> str:
+    """Count a tidy sheet's samples by group and by time, as text."""
+    groups = sheet[condition].to_numpy() if condition else np.full(len(sheet), "all")
+    hours, title = sheet["time"], "hour"
+    if hours.nunique() > _MOST_TIMES_SHOWN:
+        hours, title = hours % 24 // 2 * 2, "hour of day, from"
+    table = pd.crosstab(groups, hours.fillna(np.inf).to_numpy()).loc[control_first(set(groups))]
+    table.columns = [f"{hour:.4g}" if np.isfinite(hour) else "no time" for hour in table.columns]
+    return table.rename_axis(index=None, columns=title).to_string(line_width=100)
+
+
+def _read(matrix: str) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """A matrix's values, the sheet that it implies, and remarks on both."""
+    read = read_arranged(matrix)
+    own = anndata_sheet(matrix)
+    is_empty = read.values.isna().all().to_numpy()
+    if is_empty.all():
+        raise InputError(f"{matrix} has no values under its header.")
+    described = (read.samples if own is None else own)[~is_empty]
+    remarks = []
+    if is_empty.any():
+        remarks.append(f"Left out, with no values: {listing(read.values.columns[is_empty], 4)}.")
+    with located(matrix):
+        sheet = sheet_from_header(described, allow_gaps=True)
+    return read.values.loc[:, ~is_empty], sheet, remarks
+
+
+def _tidied(sheet: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
+    """The sheet as a run would see it, and what would stop that run."""
+    try:
+        tidy = tidy_sheet(sheet.astype(str), {})
+    except InputError as error:
+        return sheet.assign(time=np.nan), str(error)
+    return tidy, None if is_mostly_timed(tidy["time"]) else time_question(tidy)
+
+
+def _condition_column(sheet: pd.DataFrame) -> str | None:
+    for name in CONDITION_COLUMNS:
+        column = find_column(sheet.columns, name)
+        if column and 1 < len(_groups(sheet, column)) <= min(MOST_GROUPS, len(sheet) // 2):
+            return column
+    return None
+
+
+def _groups(sheet: pd.DataFrame, column: str) -> set[str]:
+    is_timed = sheet["time"].notna()
+    return set(sheet[column][is_timed] if is_mostly_timed(sheet["time"]) else sheet[column])
+
+
+def _comparison(sheet: pd.DataFrame, condition: str | None) -> dict[str, str | None]:
+    if condition is None:
+        return {}
+    groups = control_first(_groups(sheet, condition) - {""})
+    are_numbers = any(map(looks_numeric, groups))
+    return {
+        "condition": condition,
+        "reference": groups[0],
+        "categorical": condition if are_numbers else None,
+    }
+
+
+def _template_lines(settings: dict[str, str | None]) -> dict[str, str]:
+    """A setting's line, or an example of it as a comment."""
+    examples = {
+        "duplicate_genes": "highest",
+        "condition": "condition",
+        "reference": "wild-type",
+        "categorical": "[dose]",
+    }
+    lines = {key: f"# {key}: {example}" for key, example in examples.items()} | {"scale": "scale:"}
+    return lines | {key: f"{key}: {_quoted(value)}" for key, value in settings.items() if value}
+
+
+def _quoted(text: str) -> str:
+    """Quote what YAML would read as anything but this text."""
+    is_plain = re.fullmatch(r"[A-Za-z][\w.-]*", text) and yaml.safe_load(text) == text
+    return text if is_plain else json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,144 @@
+"""Any table of expression as genes by samples, with what it tells of the samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from circaflow.errors import InputError, listing
+from circaflow.study.names import match_names, split_names
+from circaflow.study.times import spelling
+from circaflow.study.vocabulary import describes_samples, names_genes, names_time
+from circaflow.tables import Matrix
+from circaflow.tables.numbers import looks_numeric, number_texts
+
+_JUDGED_NAMES = 200
+_MOST_NAME_PARTS = 4
+_LONGEST_LABEL = 40
+
+
+@dataclass(frozen=True)
+class Arranged:
+    """`values` of genes by samples, with text on each gene and on each sample."""
+
+    values: pd.DataFrame
+    annotation: pd.DataFrame
+    samples: pd.DataFrame
+
+
+def has_samples_in_columns(matrix: Matrix, samples: Sequence[str]) -> bool:
+    """Whether the header alone shows that, by the listed `samples` or else by its times."""
+    if samples:
+        return len(match_names(samples, _sample_names(matrix.header, samples))) == len(samples)
+    return _has_times(matrix.header)
+
+
+def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
+    """Turn a table round if the listed `samples`, or else times, run down its side."""
+    values = matrix.values
+    is_description = np.array([describes_samples(name) for name in values.columns])
+    side = [
+        matrix.annotation.reset_index(allow_duplicates=True),
+        values.loc[:, is_description].reset_index(drop=True).apply(number_texts),
+    ]
+    header = pd.concat(side, axis=1).T
+    if samples:
+        across, down = (_sample_names(rows, samples) for rows in (matrix.header, header))
+        is_turned = len(match_names(samples, down)) > len(match_names(samples, across))
+    else:
+        has_genes = names_genes(str(values.index.name))
+        is_turned = not has_genes and _has_times(header, in_any_row=False)
+    if not is_turned:
+        return None
+    genes = values.loc[:, ~is_description].T
+    return Matrix(genes, pd.DataFrame(index=genes.index), header)
+
+
+def arranged(matrix: Matrix, samples: Sequence[str]) -> Arranged:
+    """Name the samples in a matrix's columns, and part the rows that describe them from genes."""
+    values, annotation, header = matrix.values, matrix.annotation, matrix.header
+    is_description = np.zeros(len(values), bool)
+    # Most genes have a digit, and no label has.
+    plain = np.flatnonzero([not name[-1:].isdecimal() for name in values.index])
+    is_description[plain] = [describes_samples(name) for name in values.index[plain]]
+    if is_description.any():
+        rows = values[is_description].set_axis(header.columns, axis=1)
+        header = pd.concat([header, rows.T.apply(number_texts).T])
+        values, annotation = values[~is_description], annotation[~is_description]
+    names = _sample_names(header, samples)
+    repeated = header.iloc[0][header.iloc[0].duplicated()].unique()
+    is_made_up = not any(names == list(row) for row in header.to_numpy())
+    if is_made_up and (set(repeated) & set(samples) or not _has_times(header, or_guesses=True)):
+        raise InputError(
+            f"{listing(repeated)} names more than one column or row of values. "
+            "Give each sample its own name, such as ZT4_rep1 and ZT4_rep2."
+        )
+    genes = values.index.rename("gene")
+    return Arranged(
+        pd.DataFrame(values.to_numpy(), genes, pd.Index(names, dtype=object), copy=False),
+        annotation.set_axis(genes),
+        _descriptions(header, names),
+    )
+
+
+def _sample_names(header: pd.DataFrame, samples: Sequence[str]) -> list[str]:
+    """A row whose cells all differ, or else the rows joined, with repeats as replicates."""
+    rows = [list(row) for row in header.to_numpy()]
+    unique = [row for row in rows if len(set(row) - {""}) == len(row)]
+    # Below the first row, numbers that all differ are ages or the like.
+    names = [row for row in unique if row is rows[0] or not all(map(looks_numeric, row))]
+    if samples and unique:
+        best = max(unique, key=lambda row: len(match_names(samples, row)))
+        if match_names(samples, best):
+            return best
+    if names:
+        return names[0]
+    varied = [row for row in rows if 1 < len(set(row)) < len(row)] or rows[:1]
+    parts = zip(*varied[:_MOST_NAME_PARTS], strict=True)
+    joined = pd.Series(["_".join(filter(None, cells)) for cells in parts])
+    if joined.is_unique:
+        return list(joined)
+    return list(joined + "_rep" + (joined.groupby(joined).cumcount() + 1).astype(str))
+
+
+def _has_times(header: pd.DataFrame, in_any_row: bool = True, or_guesses: bool = False) -> bool:
+    for place, (label, cells) in enumerate(header.iloc[:, :_JUDGED_NAMES].iterrows()):
+        if names_time(str(label)) and spelling(cells):
+            return True
+        if place == 0 or in_any_row:
+            found = split_names(list(cells))
+            if (found["time"] != "").mean() > 0.5 or (or_guesses and "time_point" in found):
+                return True
+    return False
+
+
+def _descriptions(header: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    """A column for each labelled header row. Rows with no label of their own make the `title`."""
+    columns: dict[str, list[str]] = {}
+    unlabelled = []
+    for place, (label, row) in enumerate(header.iterrows()):
+        label, cells = str(label), list(row)
+        is_names = cells == names
+        if not any(cells) or (is_names and not (names_time(label) and spelling(row))):
+            continue
+        if label.startswith("!Sample_"):
+            columns = _geo_fields(label, cells) | columns
+        elif not label or names_genes(label) or (place == 0 and not describes_samples(label)):
+            unlabelled.append(cells)
+        else:
+            columns.setdefault(label, cells)
+    if unlabelled and len(header) > 1:
+        columns.setdefault("title", list(map("_".join, zip(*unlabelled, strict=True))))
+    table = pd.DataFrame(columns, pd.Index(names, dtype=object, name="sample"), dtype=object)
+    return table.rename(columns={"sample": "sample_label"})
+
+
+def _geo_fields(label: str, cells: list[str]) -> dict[str, list[str]]:
+    """A series matrix has a title and a source, and characteristics that read `key: value`."""
+    label = label.removeprefix("!Sample_").removesuffix("_ch1")
+    if label != "characteristics":
+        return {label: cells} if label in ("title", "source_name") else {}
+    pairs = [[part.strip() for part in cell.partition(":")] for cell in cells]
+    keys = dict.fromkeys(key for key, colon, _ in pairs if colon and len(key) < _LONGEST_LABEL)
+    return {key: [value if own == key else "" for own, _, value in pairs] for key in keys}

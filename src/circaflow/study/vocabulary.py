@@ -1,0 +1,53 @@
+"""What people call the columns and rows that hold no expression."""
+
+import re
+
+from circaflow.tables.columns import column_key
+
+SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "samples")
+TIME_COLUMNS = (
+    "time", "time_h", "time_hr", "time_hrs", "time_hours", "zt", "ct", "zeitgeber_time",
+    "circadian_time", "time_zt", "time_ct", "zt_h", "ct_h", "zt_time", "time_of_day", "hour",
+    "hours",
+)  # fmt: skip
+MINUTE_COLUMNS = ("time_min", "time_minutes", "minutes")
+# Their numbers may be hours, or may only count the times.
+TIME_POINT_COLUMNS = ("time_point", "time_points", "time_point_h", "tp", "times")
+CONDITION_COLUMNS = ("condition", "group", "genotype", "treatment", "diet")
+GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez", "column_1")
+SYMBOL_COLUMNS = (
+    "symbol", "gene_symbol", "gene_name", "external_gene_name", "gene_symbols", "feature_name",
+    "name", "gene_names", "hgnc_symbol", "mgi_symbol", "gene_short_name", "associated_gene_name",
+    "pg_genes", "genes", "gene",
+)  # fmt: skip
+FEATURE_COLUMNS = (
+    "gene", "gene_id", "target", "target_name", "probe", "id_ref", "feature", "protein",
+    "transcript", "assay", "detector", "variable", "ensembl", *SYMBOL_COLUMNS,
+)  # fmt: skip
+_OTHER_DESCRIPTIONS = (
+    "batch", "replicate", "rep", "bio_rep", "biological_replicate", "sex", "age", "day", "pmi",
+    "subject", "donor", "patient", "mouse", "animal", "mouse_id", "animal_id", "subject_id",
+    "tissue", "time_of_death",
+)  # fmt: skip
+
+_TIME_KEYS = set(map(column_key, (*TIME_COLUMNS, *MINUTE_COLUMNS, *TIME_POINT_COLUMNS)))
+_OTHER_KEYS = set(map(column_key, (*SAMPLE_COLUMNS, *CONDITION_COLUMNS, *_OTHER_DESCRIPTIONS)))
+_FEATURE_KEYS = set(map(column_key, FEATURE_COLUMNS))
+
+
+def names_time(label: str) -> bool:
+    return column_key(label) in _TIME_KEYS and label != "ct"  # the fly's gene cut
+
+
+def names_genes(label: str) -> bool:
+    return column_key(label) in _FEATURE_KEYS
+
+
+def describes_samples(label: str) -> bool:
+    """Whether a row or column of numbers with this name is no gene."""
+    return names_time(label) or column_key(label) in _OTHER_KEYS
+
+
+def is_header_label(label: str) -> bool:
+    """At the top of a matrix, CYCLOPS 2 marks covariates as discrete or continuous."""
+    return describes_samples(label) or names_genes(label) or bool(re.search(r"\w_[CD]$", label))
