@@ -1,5 +1,7 @@
 """The authors' own values, found with no file name and no scale given."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -27,7 +29,8 @@ def deposited(server, measured):
         server.add_geo_rnaseq(
             "GSE1", levels, design, fragments=1, supplements=files, sample_files=sample_files
         )
-        return measured("GSE1", values="processed", **settings)
+        result = measured("GSE1", values="processed", **settings)
+        return replace(result, values=result.values.sort_index(axis=1))
 
     return run
 

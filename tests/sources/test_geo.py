@@ -70,6 +70,7 @@ def test_odd_characteristics():
         "drug": "a; b",
         "clock": "12:30",
         "characteristics": "healthy",
+        "all_characteristics": "; ".join(cells),
     }
     assert fields["B"]["Sex"] == "M"
 

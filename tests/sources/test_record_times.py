@@ -7,6 +7,7 @@ import pytest
 from circaflow import InputError
 from circaflow.sources.sheet import list_samples
 from circaflow.study.sheet import tidy_sheet
+from circaflow.study.sheet_times import time_question
 
 HOURS = [hour for _ in range(4) for hour in range(0, 24, 4)]
 GENOTYPES = ["WT"] * 12 + ["KO"] * 12
@@ -52,7 +53,10 @@ def hours_of(server, client, tmp_path):
     def run(design, **settings):
         server.add_geo_array("GSE1", pd.DataFrame(1.0, ["gene"], design.index), design)
         sheet = list_samples({"accession": "GSE1"}, client, tmp_path)[1].set_index("sample")
-        return tidy_sheet(sheet, settings)["time"].tolist()
+        tidy = tidy_sheet(sheet, settings)
+        if tidy["time"].isna().any() and (question := time_question(tidy)):
+            raise InputError(question)
+        return tidy["time"].tolist()
 
     return run
 

@@ -92,7 +92,7 @@ def test_a_supplementary_matrix_is_matched_to_samples(server, measured, header):
     server.add_geo_rnaseq("GSE1", expression, design, fragments=1, supplements=supplements)
     server.add_gene_info("mouse", GENES, SYMBOLS)
     result = measured("GSE1", supplementary_file="GSE1_counts.txt.gz", scale="counts")
-    np.testing.assert_array_equal(result.values, COUNTS)
+    np.testing.assert_array_equal(result.values[design.index], COUNTS)
     assert result.genes["symbol"].tolist() == SYMBOLS
     with pytest.raises(InputError, match=r"GSE1_counts\.txt\.gz"):
         measured("GSE1", supplementary_file="counts.txt")

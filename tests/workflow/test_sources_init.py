@@ -69,6 +69,8 @@ def test_real_series(server, shared, tmp_path, accession, samples, condition, re
     assert not {"split_by", "subject", "covariates", "select", "exclude"} & set(study)
     assert study["values"] == "processed" and f"salmon; {samples}.0 GB" in said
     assert not any(key.endswith((".xlsx", "v4.txt.gz", ".fastq.gz")) for key in server.requests)
+    if accession == "GSE171975":
+        assert "from 'time point' (94) and 'ct' (46)" in said
     if accession == "GSE135898":
         assert sorted(study["contrasts"].values()) == [
             [f"{line}{knockout}_{feeding}", f"{line}WT_{feeding}"]
@@ -158,6 +160,6 @@ def test_numbered_time_points_stop_with_the_lines_to_fill_in(server, tmp_path):
 def test_only_the_rna_of_a_mixed_study_is_selected(server, shared, tmp_path):
     sdrf = shared / "archive-samples/arrayexpress/E-MTAB-5171.sdrf.txt"
     server.add_biostudy("E-MTAB-5171", {sdrf.name: sdrf.read_bytes()})
-    said, study, sheet = init(tmp_path, "E-MTAB-5171")
+    said, study, _ = init(tmp_path, "E-MTAB-5171")
     assert study["select"] == {"library_strategy": "RNA-Seq"}
-    assert sheet.index.str.contains("RNA").all() and "the record gives none" in said
+    assert "2 of its 17 samples" in said and "No route is ready" in said

@@ -1,6 +1,7 @@
 """The authors' own values, from one matrix, several, or a file for each sample."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,12 +15,13 @@ from circaflow.sources.deposits import KINDS, named_kind
 from circaflow.sources.sample_columns import match_columns
 from circaflow.sources.settings import SourceSettings
 from circaflow.study import Measurements, read_measurements
+from circaflow.study.scales import evident_scale
+from circaflow.study.transform import check_scale
 from circaflow.tables import InMemory, read_rows
-from circaflow.tables.layout import column_key
+from circaflow.tables.columns import column_key
 from circaflow.tables.numbers import is_missing, looks_numeric
 
 _KIND_OF_SCALE = {"counts": "counts", "tpm": "tpm", "linear": "normalised", "log2": "normalised"}
-_HIGHEST_LOG2 = 25
 _POSITIONS = {"start", "end", "stop", "width", "length", "effectivelength", "chr", "entrez"}
 _STAR_STRANDS = ["unstranded counts", "forward counts", "reverse counts"]
 _STRANDED_SHARE = 0.8
@@ -57,7 +59,9 @@ def read_matrices(paths: Sequence[Path], plan: Plan, settings: SourceSettings) -
             )
         homes |= dict.fromkeys(columns, path)
         if columns:
-            own = values[list(columns.values())].set_axis(list(columns), axis=1)
+            # In the file's order, as a local copy of it would be read.
+            owners = {column: name for name, column in columns.items()}
+            own = values.loc[:, values.columns.isin(owners)].rename(columns=owners)
             parts.append(_Part(path, own, symbols, kind or named_kind(path.name)))
     if missing := [name for name in plan.samples if name not in homes]:
         remedy = (
@@ -112,7 +116,12 @@ def _sample_table(path: Path, settings: SourceSettings) -> tuple[pd.DataFrame, p
         kept = [title for title in values.columns if column_key(title) not in _POSITIONS]
         return values[kept], symbols
     # With no header, as HTSeq and STAR write, the first gene would be taken for one.
-    table = pd.DataFrame(rows).set_index(0).rename(columns=lambda n: f"column {n + 1}")
+    table = (
+        pd.DataFrame(rows)
+        .set_index(0)
+        .rename_axis("gene")
+        .rename(columns=lambda n: f"column {n + 1}")
+    )
     numbers = table.apply(pd.to_numeric, errors="coerce")
     is_number = numbers.notna() | table.fillna("").map(is_missing)
     if len({len(row) for row in rows}) > 1 or not is_number.all().any():
@@ -128,7 +137,7 @@ def _value_column(totals: pd.Series, scale: str | None, path: Path) -> int:
     if titles == _STAR_STRANDS:
         forward = totals.iloc[1] / totals.iloc[1:].sum()
         return 1 if forward > _STRANDED_SHARE else 2 if forward < 1 - _STRANDED_SHARE else 0
-    for kind in [_KIND_OF_SCALE[scale]] if scale and len(titles) > 1 else KINDS:
+    for kind in [_KIND_OF_SCALE.get(scale, "")] if scale and len(titles) > 1 else KINDS:
         # Cufflinks gives the bounds of each estimate too.
         named = [t for t in titles if named_kind(t) == kind and "conf_" not in t]
         if len(named) == 1:
@@ -143,7 +152,7 @@ def _value_column(totals: pd.Series, scale: str | None, path: Path) -> int:
 
 def _merged(parts: list[_Part], plan: Plan, settings: SourceSettings) -> Measurements:
     """Keep the genes that all parts list: a gene that one left out need not be zero there."""
-    values = pd.concat([part.values for part in parts], axis=1, join="inner")[list(plan.samples)]
+    values = pd.concat([part.values for part in parts], axis=1, join="inner")
     names = [part.path.name for part in parts]
     if 2 * len(values) < min(len(part.values) for part in parts):
         raise InputError(
@@ -169,13 +178,15 @@ def _merged(parts: list[_Part], plan: Plan, settings: SourceSettings) -> Measure
 
 
 def _scale_of(part: _Part) -> str:
+    """Where the values leave doubt, the file's name and the fact that it is RNA-seq settle it."""
     values = part.values.to_numpy()
-    values = values[~np.isnan(values)]
-    are_whole = np.array_equal(values, np.rint(values))
-    if values.min(initial=0) < 0 or (values.max(initial=0) < _HIGHEST_LOG2 and not are_whole):
-        return "log2"
-    if are_whole and part.kind != "tpm":
-        return "counts"
-    if part.kind == "tpm" or np.allclose(part.values.sum(), 1e6, rtol=0.005):
-        return "tpm"
-    return "counts" if part.kind == "counts" else "linear"
+    if (evident := evident_scale(values)) and evident != "linear":
+        return evident
+    likely = [part.kind] if part.kind in ("counts", "tpm") else []
+    if np.array_equal(values, np.rint(values), equal_nan=True):
+        likely.append("counts")
+    for scale in [*likely, "linear"]:
+        with suppress(InputError):
+            check_scale(values, scale)
+            return scale
+    return "log2"

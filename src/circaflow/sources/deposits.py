@@ -16,7 +16,7 @@ _KIND_WORDS = {
 }
 _TABLE = re.compile(r"\.(txt|tsv|csv|tab|xlsx?|counts?|results)(\.gz)?$", re.IGNORECASE)
 _NOT_GENE_VALUES = re.compile(
-    r"filelist|readme|\.(sdrf|idf)\.|meta_?data|sample_?(info|sheet)|barcodes|features\.|peaks"
+    r"filelist|readme|meta_?data|sample_?(info|sheet)|barcodes|features\.|peaks"
     r"|isoform|transcript(?!om)|junction|abundance\.tsv|diff(erential|exp|\b)|jtk|metacycle"
     r"|(?<![a-z])degs?(?![a-z])",
     re.IGNORECASE,

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from circaflow.sources.catalogue import ROUTE_NAMES, Plan
-from circaflow.sources.record_times import ALL_CHARACTERISTICS, find_times
+from circaflow.sources.record_times import ALL_CHARACTERISTICS, TIME_ORIGIN, find_times
 
 
 def describe_sheet(sheet: pd.DataFrame) -> str:
@@ -13,7 +13,7 @@ def describe_sheet(sheet: pd.DataFrame) -> str:
         lines[0] += f", {_describe_size(sum(int(size or 0) for size in sheet['download_bytes']))}"
         lines[0] += " of raw data"
     for column in sheet.columns.difference(
-        ["sample", "download_bytes", ALL_CHARACTERISTICS], sort=False
+        ["sample", "download_bytes", ALL_CHARACTERISTICS, TIME_ORIGIN], sort=False
     ):
         counts = sheet[column].value_counts(sort=False)
         shown = [
@@ -40,8 +40,12 @@ def describe_selection(plan: Plan) -> str:
 def describe_download(plan: Plan) -> str:
     if plan.route == "series_matrix":
         return "it came with the samples' descriptions"
+    if plan.route == "ncbi_counts":
+        return "one matrix, if NCBI has computed it"
     return _describe_size(plan.download_size) if plan.download_size else "size not listed"
 
 
 def _describe_size(size: int) -> str:
+    if size < 1e5:
+        return f"{size / 1e3:.0f} kB"
     return f"{size / 1e9:,.1f} GB" if size >= 1e9 else f"{size / 1e6:.1f} MB"

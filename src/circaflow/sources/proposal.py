@@ -61,7 +61,8 @@ def choose_samples(
     usable = sheet[is_usable]
     is_timed = find_times(usable).times != ""
     parts = [part for _, part in usable.groupby(differing)] if differing else [usable]
-    chosen = max(parts, key=lambda part: (is_timed[part.index].sum(), len(part)))
+    has_files = pd.Series({n: bool(s.runs or s.deposits) for n, s in catalogue.samples.items()})
+    chosen = max(parts, key=lambda p: (is_timed[p.index].sum(), has_files[p.index].any(), len(p)))
     settings: dict[str, Any] = {}
     selected = sheet
     for name in differing:

@@ -12,11 +12,11 @@ from circaflow.study.names import split_names
 from circaflow.study.times import is_schedule, parse_times, spelling
 from circaflow.tables.numbers import is_missing
 
-ALL_CHARACTERISTICS = "all_characteristics"
+ALL_CHARACTERISTICS, TIME_ORIGIN = "all_characteristics", "time_from"
 NAME_FIELDS = ("title", "source_name", "description", "sample")
 ARCHIVE_FIELDS = (
     *("organism", "platform", "library_strategy", "library_source", "library_construction"),
-    *("runs", "download_bytes", ALL_CHARACTERISTICS),
+    *("runs", "download_bytes", ALL_CHARACTERISTICS, TIME_ORIGIN),
 )
 
 
@@ -111,6 +111,8 @@ def find_times(sheet: pd.DataFrame) -> RecordTimes:
         if fits and _is_readable(joined):
             origins[(times == "") & (joined != "")] = reading.field
             times = joined
+    if TIME_ORIGIN in sheet:  # its `time` was gathered here before
+        origins = origins.where(origins != "time", sheet[TIME_ORIGIN])
     return RecordTimes(times, origins, conflicts=tuple(conflicts))
 
 

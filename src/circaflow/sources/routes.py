@@ -156,7 +156,7 @@ def _deposits(
     offered = {
         name: DataFile(link, catalogue.sizes.get(name))
         for name, link in catalogue.supplementary.items()
-        if not name.endswith("_RAW.tar")
+        if not name.endswith(("_RAW.tar", ".sdrf.txt", ".idf.txt"))
     }
     name = settings.supplementary_file
     if name in offered:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.sources.deposits import KINDS, named_kind
-from circaflow.tables.layout import column_key
+from circaflow.tables.columns import column_key
 
 _MEASURE = r"raw|reads?|counts?|expected|tpm|[fr]pkm|cpm|norm|normali[sz]ed|log2|value"
 _FILE_WORD = r"bam|sam|txt|tab|gz|fastq|fq|aligned|sorted(bycoord)?|out|trimmed|genes?|results"

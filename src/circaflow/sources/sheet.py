@@ -12,9 +12,9 @@ from circaflow.sources.arrayexpress import fetch_experiment
 from circaflow.sources.catalogue import Catalogue
 from circaflow.sources.download import Client
 from circaflow.sources.geo.series import fetch_series
-from circaflow.sources.record_times import find_times
+from circaflow.sources.record_times import TIME_ORIGIN, find_times
 from circaflow.sources.unit_sheets import read_units
-from circaflow.tables.layout import column_key
+from circaflow.tables.columns import column_key
 
 _SERIES, _EXPERIMENT = r"GSE[0-9]+", r"E-[A-Z]{4}-[0-9]+"
 _OWN_COLUMNS = ("sample", "runs", "download_bytes")
@@ -59,7 +59,8 @@ def _sample_sheet(catalogue: Catalogue, fields: dict[str, dict[str, str]]) -> pd
 
 def _add_times(sheet: pd.DataFrame) -> None:
     """Gather the times in `time`. A field of that name which says more becomes `time_field`."""
-    times = find_times(sheet.set_index("sample")).times.set_axis(sheet.index)
+    found = find_times(sheet.set_index("sample"))
+    times = found.times.set_axis(sheet.index)
     if not times.any():
         return
     for name in [name for name in sheet.columns if column_key(name) == "time"]:
@@ -69,3 +70,4 @@ def _add_times(sheet: pd.DataFrame) -> None:
         if ((own != "") & (own != times)).any():
             sheet[f"{name}_field"] = own
     sheet.insert(1, "time", times)
+    sheet[TIME_ORIGIN] = found.fields.to_numpy()

@@ -10,7 +10,7 @@ from circaflow.errors import InputError, listing
 from circaflow.notes import note
 from circaflow.sources.catalogue import Assay, Catalogue, DataFile, Sample
 from circaflow.sources.libraries import BARCODED, holds_barcodes
-from circaflow.study.sheet import TIME_COLUMNS
+from circaflow.study.vocabulary import TIME_COLUMNS
 from circaflow.tables import find_column, read_table
 
 # The first spelling is ours; the others are those of other pipelines' sheets.

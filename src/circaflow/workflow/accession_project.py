@@ -17,21 +17,23 @@ from circaflow.sources.proposal import Proposal, choose_samples, propose_designs
 from circaflow.sources.record_times import find_times
 from circaflow.sources.routes import plan_study
 from circaflow.sources.settings import SourceSettings
-from circaflow.sources.sheet import list_samples
+from circaflow.sources.sheet import is_accession, list_samples
 from circaflow.study.datasets import split_sheet
 from circaflow.study.design import Design, read_design
 from circaflow.study.settings import ModelSettings
+from circaflow.study.sheet_times import time_question
 from circaflow.study.times import parse_times
 from circaflow.tables import write_table
-from circaflow.tables.layout import explained
+from circaflow.tables.text import explained
 from circaflow.workflow.config import project_config
+from circaflow.workflow.new_project import design_table, start_project
 
 _CONFIG, _SHEET = "config.yaml", "samples.tsv"
 _UNKNOWN_HOURS = "HOURS"
 _COMMENTS = {
     "values": "`processed` takes the authors' own values. `raw` starts from reads or CEL files.",
     "duplicate_genes": "Of rows that the authors gave one name, keep the most expressed.",
-    "samples": "Its cells override the archive's. Correct a time there, or delete a sample's row.",
+    "samples": "Its cells override the archive's, so a time can be corrected there.",
     "select": "One kind of RNA sample. Another kind needs a study of its own.",
     "exclude": "These are not bulk RNA, or have no time.",
     "rename": f"Replace each {_UNKNOWN_HOURS}. If the values are hours, delete `rename`.",
@@ -42,6 +44,15 @@ _COMMENTS = {
     "contrasts": "Each line against its own control.",
     "covariates": "Allowed for, but not tested.",
 }
+
+
+def start_from(source: str | None, folder: Path, root: Path, mirrors: str | None) -> str:
+    """Start a project from an accession, unless a file has that name, or else from a matrix."""
+    if source and is_accession(source) and not Path(source).is_file():
+        return start_from_accession(folder, root, source, mirrors)
+    if mirrors:
+        raise InputError("`--archives` has no effect without an accession. Remove it.")
+    return start_project(folder, root / "config" / "template.yaml", source)
 
 
 def start_from_accession(folder: Path, root: Path, accession: str, mirrors: str | None) -> str:
@@ -57,7 +68,7 @@ def start_from_accession(folder: Path, root: Path, accession: str, mirrors: str 
     sheet = sheet.set_index("sample")
     chosen, selection = choose_samples(catalogue, sheet)
     found = find_times(chosen)
-    own = chosen.filter(["title"]).assign(time=found.times)
+    own = sheet.filter(["title", "time"])
     time = parse_times(found.times)
     if found.doubtful is not None:
         own["time_point"] = found.doubtful
@@ -70,24 +81,29 @@ def start_from_accession(folder: Path, root: Path, accession: str, mirrors: str 
 
     study = {"accession": catalogue.accession, **route, "samples": _SHEET}
     study |= selection | proposal.settings
-    write_table(own.assign(**proposal.columns), folder / _SHEET)
+    write_table(own.assign(**proposal.columns).fillna(""), folder / _SHEET)
     write_bytes(_config_text(top, study).encode(), folder / _CONFIG)
     lines = [f"{catalogue.accession}: {len(chosen)} of its {len(sheet)} samples are selected."]
     lines += [found.describe(), ""]
     if found.doubtful is not None:
         raise InputError(
             "\n".join(lines) + f"Wrote {_CONFIG} and {_SHEET}. Give the hours under `rename` in "
-            f"{_CONFIG}, then: circaflow run"
+            f"{_CONFIG}, then: circaflow run. If these are no times of day, replace `columns` and "
+            "`rename` with `analyses: [ordering]`."
         )
     lines += [f"{key}: {value}" for key, value in _choices(proposal).items()]
     for part, design in designs.items():
-        lines += ["", *filter(None, [part]), design_table(design)]
-    lines += ["", *routes, "", f"Wrote {_CONFIG}, {_SHEET}. Check them, then: circaflow run"]
-    return "\n".join(lines)
-
-
-def design_table(design: Design) -> str:
-    return pd.crosstab(design.groups.to_numpy(), design.time).to_string()
+        table = design_table(pd.DataFrame({"time": design.time, "group": design.groups}), "group")
+        lines += ["", *filter(None, [part]), table]
+    lines += ["", *routes, "", f"Wrote {_CONFIG}, {_SHEET}."]
+    if time.isna().all():
+        question = time_question(chosen.assign(time=time))
+        lines.append(
+            f"To settle in {_CONFIG}: {question}"
+            if question
+            else f"Add a column `time` to {_SHEET}, or times will be inferred from the genes."
+        )
+    return "\n".join([*lines, "Check them, then: circaflow run"])
 
 
 def _archives_setting(path: str, root: Path) -> dict[str, Any]:
@@ -136,12 +152,12 @@ def _routes(catalogue: Catalogue, sheet: pd.DataFrame) -> tuple[dict[str, Any], 
         ["raw"] if automatic and automatic.route == "cel" else ["processed", "raw", "ncbi_counts"]
     )
     taken = next((values for values in order if values in plans), "raw")
-    lines = ["Routes:"]
+    lines = ["Routes, with * for the one in the config:" if plans else "No route is ready to run:"]
     for values in ("processed", "raw", *plans.keys() & {"ncbi_counts"}):
         told = problems.get(values)
         if plan := plans.get(values):
             told = f"{ROUTE_NAMES[plan.route]}; {describe_download(plan)}"
-        lines.append(f"{'*' if values == taken else ' '} values: {values:<11} {told}")
+        lines.append(f"{'*' if values == taken and plan else ' '} values: {values:<11} {told}")
     settings: dict[str, Any] = {"values": taken}
     if taken in plans and plans[taken].route in ("supplementary", "sample_files"):
         settings["duplicate_genes"] = "highest"
