@@ -7,6 +7,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import SHARED
+from circaflow.annotation import best_rows, main_names
+from circaflow.ordering import atlas_prior
 from circaflow.quality import check_samples
 from circaflow.quality.studies import check_study
 from circaflow.simulation.study import simulate_study, timed_samples
@@ -48,7 +50,7 @@ def pairs(study, settings):
 
 
 def swaps_found(name, scale, settings):
-    """For each kind: the share of swaps with a swapped sample flagged, and with an innocent one."""
+    """For each kind: the share of swaps with one partner flagged, both, and an innocent sample."""
     study, rng = load(name, scale), np.random.default_rng(1)
     names = study.samples.index
     design = read_design(study.samples, ModelSettings(**settings))
@@ -64,8 +66,8 @@ def swaps_found(name, scale, settings):
             )
             flagged = check_study(swapped, design).flagged.query("status != 'outlier'").index
             is_swapped = flagged.isin(names[pair])
-            outcomes.append([is_swapped.any(), not is_swapped.all()])
-        row[kind] = "{:.0%}, {:.0%}".format(*np.mean(outcomes, axis=0)) if outcomes else ""
+            outcomes.append([is_swapped.any(), is_swapped.sum() == 2, not is_swapped.all()])
+        row[kind] = "{:.0%}, {:.0%}, {:.0%}".format(*np.mean(outcomes, axis=0)) if outcomes else ""
     return row
 
 
@@ -88,8 +90,24 @@ def false_alarms(count=200):
     return f"{alarms} of {count} clean simulated studies have a flag."
 
 
+def panel_alarms(name, scale, settings, count=40):
+    """How many panels of 6 to 30 clock-controlled genes of a clean study get a false swap."""
+    study, rng = load(name, scale), np.random.default_rng(1)
+    design = read_design(study.samples, ModelSettings(**settings))
+    names = main_names(study.expression.index, study.genes["symbol"])
+    known = list(best_rows(study.expression, names, atlas_prior().index[:40]))
+    alarms = 0
+    for _ in range(count):
+        rows = rng.choice(known, min(rng.integers(6, 31), len(known)), replace=False)
+        panel = replace(study, expression=study.expression.iloc[rows], genes=study.genes.iloc[rows])
+        alarms += check_study(panel, design).table["status"].str.endswith("mismatch").any()
+    return f"{name}: {alarms} of {count} small panels have a false swap."
+
+
 if __name__ == "__main__":
     with threadpool_limits(1):
         print(false_alarms())
+        for name, settings in list(STUDIES.items())[:4]:
+            print(panel_alarms(name, *settings))
         rows = [swaps_found(name, *settings) for name, settings in STUDIES.items()]
     print(pd.DataFrame(rows).to_string(index=False))

@@ -3,10 +3,15 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from circaflow.quality.linear import steadied
+from circaflow.quality.partners import find_partner, in_noise_units, is_like_replicates
 from circaflow.quality.swaps import ClockReading, group_curves, read_clock, read_condition
+from circaflow.stats import circular
 from circaflow.study.basis import cosinor_design
+
+_TELLING_GENES = 100
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,43 @@ def read_labels(
     usable: np.ndarray,
 ) -> Labels:
     """Read times from the `rhythmic` or known `clock` genes, and groups from `differing` ones."""
+    labels = _read_each(rhythmic, clock, differing, hours, waves, groups, period, usable)
+    is_suspect = labels.is_mistimed | (labels.group != groups)
+    if not is_suspect.any():
+        return labels
+    design = group_curves(groups, groups.max() + 1, waves)
+    telling = np.vstack([rhythmic[:_TELLING_GENES], differing[: _TELLING_GENES * groups.any()]])
+    values = in_noise_units(telling, design, usable & ~is_suspect)
+    cells = pd.MultiIndex.from_arrays([groups, hours]).factorize()[0]
+    suspects, usable = np.flatnonzero(is_suspect), usable & (np.isfinite(hours) | (waves.shape[1] == 1))
+    partners = {sample: find_partner(values, design, usable, sample) for sample in suspects}
+    pairs = [(sample, partner) for sample, partner in partners.items() if partner is not None]
+    # A swap bends the curves at its two labels, and so makes the replicates there look wrong.
+    is_cleared = np.isin(cells, cells[np.array(pairs, int).ravel()])
+    if len(rhythmic) < _TELLING_GENES and waves.shape[1] > 1:
+        # In a small panel, a few genes whose waveform is no cosine can outvote the rest.
+        is_near = ~(np.abs(circular.difference(labels.time, hours, period)) >= period / 4)
+        for sample in suspects:
+            is_slight = labels.group[sample] == groups[sample] and is_near[sample]
+            is_cleared[sample] |= is_slight or is_like_replicates(values, cells, sample)
+    is_mistimed = labels.is_mistimed & ~is_cleared
+    group = np.where(is_cleared, groups, labels.group)
+    for sample, partner in pairs:
+        group[[sample, partner]] = groups[[partner, sample]]
+        is_mistimed[[sample, partner]] = groups[partner] == groups[sample]
+    return Labels(labels.time, is_mistimed, group)
+
+
+def _read_each(
+    rhythmic: np.ndarray,
+    clock: np.ndarray | None,
+    differing: np.ndarray,
+    hours: np.ndarray,
+    waves: np.ndarray,
+    groups: np.ndarray,
+    period: float,
+    usable: np.ndarray,
+) -> Labels:
     closest, count = read_condition(differing, waves, groups, usable), groups.max() + 1
     usable = usable & (closest == groups)
     told, is_mistimed = np.full(len(hours), np.nan), np.zeros(len(hours), bool)
