@@ -68,6 +68,11 @@ def test_the_shapes_of_real_series(hours_of, field, spelled):
     assert hours_of(record(field, spelled)) == list(np.add(HOURS, 0.5 * spelled.endswith(":30")))
 
 
+@pytest.mark.parametrize("field", ["ZeitgeberTime", "sacrifice", "time (h)"])
+def test_other_names_for_a_field_of_hours(hours_of, field):
+    assert hours_of(record(field, "{h}")) == HOURS
+
+
 def test_each_sample_takes_its_time_from_the_field_that_has_it(hours_of):
     design = record("title", "{g}_ZT{h}_{r}").assign(ct="", timepoint="")
     design.iloc[:8, -2], design.iloc[8:16, -1] = list(map(str, HOURS[:8])), design["title"][8:16]

@@ -10,12 +10,13 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.sources.catalogue import Catalogue
 from circaflow.sources.libraries import SINGLE_CELL, measures_rna
-from circaflow.sources.record_times import ARCHIVE_FIELDS, NAME_FIELDS, find_times
+from circaflow.sources.record_times import ARCHIVE_FIELDS, NAME_FIELDS, TIME_ORIGIN, find_times
 from circaflow.study.controls import control_first, control_score
 from circaflow.study.names import split_names
 from circaflow.tables.numbers import is_missing
 
 _KIND_FIELDS = ("organism", "platform", "library_strategy", "library_source")
+_GROUP_FIELDS = ("time_field", "source_name", "description", "title")
 _ROLES = {
     "subject": r"subject|donor|patient|individual|participant|volunteer|person"
     r"|(animal|mouse)([ _](id|number))?$",
@@ -89,7 +90,8 @@ def propose_designs(sheet: pd.DataFrame, time: pd.Series) -> Iterator[Proposal]:
             if is_new and _is_factor(cells, time, is_known=bool(role)):
                 factors[str(name)] = cells
     if time.notna().all():
-        for name in ("source_name", "description", "title"):
+        # The field that gave the time may tell the group too, as in "ZT4 fasted".
+        for name in (*dict.fromkeys(sheet.get(TIME_ORIGIN, ())), *_GROUP_FIELDS):
             groups = _named_groups(sheet, name, time, factors)
             if groups is not None:
                 # Such names repeat the other fields, and so take their place.

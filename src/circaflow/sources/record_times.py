@@ -21,11 +21,14 @@ ARCHIVE_FIELDS = (
 
 
 def _words(choices: str) -> re.Pattern[str]:
-    return re.compile(rf"(?<![a-z])(?:{choices})(?![a-z])", re.IGNORECASE)
+    """Whole words, also within ZeitgeberTime."""
+    edge = r"(?-i:(?<=[a-z])(?=[A-Z]))"
+    return re.compile(rf"(?:(?<![a-z])|{edge})(?:{choices})(?:(?![a-z])|{edge})", re.IGNORECASE)
 
 
 _SCALES = {"ZT": _words("zt|zeitgeber"), "CT": _words("ct|circadian (?:time|hour)s?")}
 _ABOUT_TIME = _words(r"time\w*|[a-z]*timepoint|hours?|hrs?|tod|tp|circadian phase")
+_ABOUT_SAMPLING = _words(r"harvest\w*|sacrific\w+|collect\w+|sampl(?:ed|ing)")
 _IN_HOURS = _words(r"^time$|hours?|hrs?|h|tod|time.of.(?:day|death)|clock")
 _ANOTHER_TIME = _words(
     r"survival|follow\w*|post.?mortem|pmi|isch\w+|duration|age|storage|relapse|recurrence|os|[pdr]fs"
@@ -130,7 +133,7 @@ def _is_readable(times: pd.Series) -> bool:
 
 def _read(field: str, cells: pd.Series) -> Iterator[_Reading]:
     cells = cells.where(~cells.map(is_missing).astype(bool), "")
-    if not cells.any() or _ANOTHER_TIME.search(field):
+    if not cells.any() or (_ANOTHER_TIME.search(field) and spelling(cells) != "scale"):
         return
     if _is_about_time(field):
         reading = _whole_cells(field, cells) or _within_cells(field, cells)
@@ -149,7 +152,7 @@ def _is_a_course(reading: _Reading) -> bool:
     hours = np.unique(reading.hours.dropna())
     if reading.has_scale:
         return not _counts_up(reading.hours) or reading.times.str.contains("ZT").any()
-    is_name = reading.field in NAME_FIELDS
+    is_name = reading.field in NAME_FIELDS or bool(_ABOUT_SAMPLING.search(reading.field))
     return len(hours) > 2 and (is_name or spelling(reading.times) == "unit")
 
 
