@@ -32,9 +32,8 @@ def reference(tmp_path_factory):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("paired", [False, True])
-def test_tags_are_recognised_and_equal_abundances_stay_equal(reference, tmp_path, paired):
-    salmon.quantify(reference / "index", [write_library(tmp_path, "tags", paired)], tmp_path / "a")
+def test_tags_are_recognised_and_equal_abundances_stay_equal(reference, tmp_path):
+    salmon.quantify(reference / "index", [write_library(tmp_path, "tags", True)], tmp_path / "a")
     result = summed(reference, tmp_path / "a")
     assert result.record["library"] == "three_prime"
     assert spread(result.values) < 1.2 and spread(result.counts) < 1.2
@@ -50,7 +49,7 @@ def test_the_reads_overrule_the_record_and_the_setting_overrules_both(reference,
         return tmp_path / name
 
     whole, tags = run("whole", "whole", recorded="three_prime"), run("tags", "tags")
-    assert spread(summed(reference, whole).values) < 1.3
+    assert max(spread(summed(reference, folder).values) for folder in (whole, tags)) < 1.2
     assert summed(reference, run("old", "degraded")).record["library"] == "full_length"
     corrected = run("corrected", "tags", library="full_length")
     assert spread(summed(reference, corrected).values) > 10

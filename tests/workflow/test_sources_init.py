@@ -143,7 +143,10 @@ def test_tissues_subjects_and_sex(server, tmp_path):
 @pytest.mark.parametrize("field", ["title", "timepoint/condition"])
 def test_groups_that_only_names_tell(server, tmp_path, field):
     design = timed_samples(range(0, 24, 4), 2, ["HFD", "chow"])
-    add_simulated(server, design[[]].assign(**{field: design.index}).reset_index(drop=True).rename("s{}".format))
+    add_simulated(
+        server,
+        design[[]].assign(**{field: design.index}).reset_index(drop=True).rename("s{}".format),
+    )
     _, study, sheet = init(tmp_path, "GSE1")
     assert list(sheet[study["condition"]]) == list(design["condition"])
     assert study["reference"] == "chow"

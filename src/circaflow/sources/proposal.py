@@ -56,7 +56,8 @@ def choose_samples(
             for s in catalogue.samples.values()
         }
         raise InputError(
-            f"{catalogue.accession} has no bulk RNA samples, only {listing(sorted(kinds))}."
+            f"{catalogue.accession} has no bulk RNA samples, only {listing(sorted(kinds))}. If "
+            "that is wrong, write the config yourself, with the setting `library`."
         )
     differing = [name for name in _KIND_FIELDS if name in sheet and sheet[name].nunique() > 1]
     usable = sheet[is_usable]

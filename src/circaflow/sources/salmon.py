@@ -28,7 +28,7 @@ _INWARD_LIBRARIES = ("IU", "ISF", "ISR")
 _USUAL_FRAGMENT_LENGTH = 250
 # Ensembl's names for alternate haplotypes and patches, with and without its older prefix.
 _ALTERNATE_REGION = re.compile(
-    rb"\s(chromosome|scaffold):[^:\s]+:(CHR_|HSCHR|ALT_CTG|[HM]G\d+_|[^:\s]*_PATCH)"
+    rb"\s(chromosome|scaffold):GRC[^:\s]+:(CHR_|HSCHR|ALT_CTG|[HM]G\d+_|[^:\s]*_PATCH)"
 )
 
 
