@@ -7,6 +7,7 @@ from pathlib import Path
 
 from circaflow import InputError, __version__
 
+_WRITTEN_FOLDERS = ("results", "work", "logs", ".snakemake")
 _SETS_CORES = ("-c", "--cores", "-j", "--jobs", "--profile", "--workflow-profile")
 
 
@@ -14,6 +15,22 @@ def workflow_root() -> Path:
     """The folder of the Snakefile: inside the package, or the checkout of an editable install."""
     package = Path(__file__).resolve().parent
     return package / "packaged" if (package / "packaged").is_dir() else package.parents[1]
+
+
+def refuse_read_only(folder: Path) -> None:
+    for place in (folder, *(folder / name for name in _WRITTEN_FOLDERS)):
+        if place.is_dir() and not os.access(place, os.W_OK):
+            raise InputError(
+                f"{place.resolve()} is read-only, and a run writes there. Make it writable, or "
+                "work in a folder of your own: the input files can stay where they are."
+            )
+
+
+def run_environment() -> dict[str, str]:
+    """Add our start-up module to Python's path, behind any that the user's site has."""
+    startup = Path(__file__).resolve().parent / "workflow" / "startup"
+    paths = filter(None, [os.environ.get("PYTHONPATH"), str(startup)])
+    return os.environ | {"PYTHONPATH": os.pathsep.join(paths)}
 
 
 def snakemake_arguments(given: list[str]) -> list[str]:
@@ -25,6 +42,8 @@ def snakemake_arguments(given: list[str]) -> list[str]:
     peek.add_argument("--profile")
     peek.add_argument("--help", "-h", action="store_true")
     known, _ = peek.parse_known_args(given)
+    if not known.help:
+        refuse_read_only(Path(known.directory))
     added = []
     if not (known.configfile or known.help):
         config = Path(known.directory) / "config.yaml"
@@ -61,13 +80,16 @@ def main() -> None:
     try:
         if sys.argv[1:2] == ["run"]:
             command = [sys.executable, "-m", "snakemake", *snakemake_arguments(sys.argv[2:])]
-            os.execv(sys.executable, command)
+            os.execve(sys.executable, command, run_environment())
         arguments = parser.parse_args()
         if arguments.command == "snakefile":
             print(workflow_root() / "Snakefile")
             return
+        refuse_read_only(Path())
         from circaflow.workflow.new_project import start_project
 
         print(start_project(Path(), workflow_root() / "config" / "template.yaml", arguments.matrix))
     except InputError as error:
         sys.exit(f"Error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)

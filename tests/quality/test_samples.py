@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from circaflow.quality import check_samples, load_quality, save_quality
 from circaflow.quality.linear import centred, principal_components
-from circaflow.simulation.study import simulate_study, timed_samples
+from circaflow.simulation.study import SimulatedStudy, simulate_study, timed_samples
 from circaflow.stats import circular
 
 THREE = timed_samples(replicates=3)
@@ -70,6 +70,30 @@ def test_swapped_conditions_are_found():
     flagged = check(study).flagged
     assert flagged["status"].to_dict() == dict.fromkeys(pair, "condition_mismatch")
     assert flagged["predicted_condition"].tolist() == ["knockout", "wild-type"]
+
+
+def sharp_panel(seed):
+    """Fifteen genes that no cosine fits, with little noise."""
+    samples, rng = timed_samples(), np.random.default_rng(seed)
+    lag = samples["time"].to_numpy() - rng.uniform(0, 24, (15, 1))
+    strength = np.where(samples["condition"] == "knockout", 0.3, 1)
+    values = strength * np.exp(1.5 * np.cos(lag * np.pi / 12)) + rng.normal(0, 0.1, lag.shape)
+    return SimulatedStudy(pd.DataFrame(values, columns=samples.index), samples, None)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_small_panel_has_no_false_swap_and_both_partners_of_a_true_one(seed):
+    study, pair = sharp_panel(seed), ["wild-type_ZT0_rep1", "wild-type_ZT12_rep2"]
+    assert flags(study) == {}
+    swap(study, *pair)
+    assert flags(study) == dict.fromkeys(pair, "time_mismatch")
+
+
+def test_both_partners_of_a_real_swap(shared):
+    folder = shared / "data" / "arabidopsis_leaf_gse3416"
+    values = np.log2(1 + pd.read_csv(folder / "expression.tsv.gz", sep="\t", index_col=0))
+    time = pd.read_csv(folder / "samples.tsv", sep="\t", index_col=0)["time"][values.columns]
+    assert list(check_samples(values, time).flagged.index) == ["ZT04_rep2", "ZT16_rep2"]
 
 
 def test_noisy_and_contaminated_samples_are_outliers_and_their_replicates_are_not():

@@ -42,7 +42,9 @@ def read_labels(
     telling = np.vstack([rhythmic[:_TELLING_GENES], differing[: _TELLING_GENES * groups.any()]])
     values = in_noise_units(telling, design, usable & ~is_suspect)
     cells = pd.MultiIndex.from_arrays([groups, hours]).factorize()[0]
-    suspects, usable = np.flatnonzero(is_suspect), usable & (np.isfinite(hours) | (waves.shape[1] == 1))
+    suspects = np.flatnonzero(is_suspect).tolist()
+    if waves.shape[1] > 1:
+        usable = usable & np.isfinite(hours)
     partners = {sample: find_partner(values, design, usable, sample) for sample in suspects}
     pairs = [(sample, partner) for sample, partner in partners.items() if partner is not None]
     # A swap bends the curves at its two labels, and so makes the replicates there look wrong.

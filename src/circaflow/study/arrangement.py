@@ -47,8 +47,11 @@ def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
         across, down = (_sample_names(rows, samples) for rows in (matrix.header, header))
         is_turned = len(match_names(samples, down)) > len(match_names(samples, across))
     else:
+        # Rows that are only numbered are genes, unless a time's name stands over them.
+        are_numbered = all(map(looks_numeric, values.index[:_JUDGED_NAMES]))
+        rows = header[[place == 0 or names_time(name) for place, name in enumerate(header.index)]]
         has_genes = names_genes(str(values.index.name))
-        is_turned = not has_genes and _has_times(header, in_any_row=False)
+        is_turned = not has_genes and _has_times(rows, or_guesses=not are_numbered)
     if not is_turned:
         return None
     genes = values.loc[:, ~is_description].T
@@ -102,14 +105,14 @@ def _sample_names(header: pd.DataFrame, samples: Sequence[str]) -> list[str]:
     return list(joined + "_rep" + (joined.groupby(joined).cumcount() + 1).astype(str))
 
 
-def _has_times(header: pd.DataFrame, in_any_row: bool = True, or_guesses: bool = False) -> bool:
-    for place, (label, cells) in enumerate(header.iloc[:, :_JUDGED_NAMES].iterrows()):
-        if names_time(str(label)) and spelling(cells):
+def _has_times(header: pd.DataFrame, or_guesses: bool = False) -> bool:
+    for label, cells in header.iloc[:, :_JUDGED_NAMES].iterrows():
+        if names_time(label) and spelling(cells):
             return True
-        if place == 0 or in_any_row:
-            found = split_names(list(cells))
-            if (found["time"] != "").mean() > 0.5 or (or_guesses and "time_point" in found):
-                return True
+        found = split_names(list(cells))
+        times = found["time_point" if or_guesses and "time_point" in found else "time"]
+        if (times != "").mean() > 0.5:
+            return True
     return False
 
 

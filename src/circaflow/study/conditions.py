@@ -41,6 +41,14 @@ class Conditions:
     contrasts: list[Contrast]
     codes: np.ndarray | None  # each sample's group, unless the condition is continuous
 
+    def sides_of(self, name: str) -> list[str]:
+        """The reference of a contrast between two groups, then the other. Else nothing."""
+        sides = next((own.sides for own in self.contrasts if own.name == name), None)
+        if sides is None or self.codes is None:
+            return []
+        groups = np.array(list(self.points), dtype=object)
+        return [" and ".join(groups[weights > 0]) for weights in sides]
+
 
 def read_conditions(samples: pd.DataFrame, settings: ModelSettings) -> Conditions:
     names, references = list(dict.fromkeys(settings.condition)), list(settings.reference)

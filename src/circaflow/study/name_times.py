@@ -62,7 +62,7 @@ class _Candidate:
 
 def find_time_field(names: list[str], numbering: re.Pattern[str]) -> TimeField | None:
     """Choose the likeliest field. Numbers within a match of `numbering` are never times."""
-    masked = [numbering.sub(lambda match: "_" * len(match[0]), name) for name in names]
+    masked = [numbering.sub(lambda match: "~" * len(match[0]), name) for name in names]
     candidates = [
         candidate
         for kind in _KINDS
@@ -82,14 +82,16 @@ def find_time_field(names: list[str], numbering: re.Pattern[str]) -> TimeField |
 
 
 def _number(match: re.Match[str]) -> float:
-    return float(match["number"].replace(",", "."))
+    is_minutes = (match.groupdict().get("unit") or "").lower().startswith("min")
+    return float(match["number"].replace(",", ".")) / (60 if is_minutes else 1)
 
 
 def _candidates(kind: str, names: list[str]) -> Iterator[_Candidate]:
     """Read the dot as a decimal mark, unless the header as a whole shows that it parts fields."""
     decimals, wholes = (_fields(kind, names, fraction) for fraction in (r"(?:[.,]\d+)?", r"(?!\d)"))
     for field in decimals:
-        if set(np.round(field.numbers % 1, 2)) <= _FRACTIONS_OF_AN_HOUR:
+        written = [float(match["number"].replace(",", ".")) for match in field.found]
+        if set(np.round(np.mod(written, 1), 2)) <= _FRACTIONS_OF_AN_HOUR:
             yield field
             continue
         schedules = [whole for whole in wholes if is_schedule(whole.numbers)]
@@ -125,7 +127,7 @@ def _could_be_time(field: _Candidate) -> bool:
         return True
     if field.kind == "joined":
         return False
-    is_alone = all(match.string.strip(" _.-") == match[0] for match in found)
+    is_alone = all(match.string.strip(" _.-~") == match[0] for match in found)
     return is_alone or (numbers[0] != 1 and 2 * len(numbers) <= len(found))
 
 

@@ -100,7 +100,7 @@ class MatrixFile:
             texts.append(np.column_stack([_shared_strings(column) for column in words]))
         values, text = np.concatenate(numbers), np.concatenate(texts)
         del numbers
-        named = text[:, 0] != ""
+        named = (text[:, 0] != "") & (text[:, 0] != "!series_matrix_table_end")
         if not named.all():
             if not np.isnan(values[~named]).all():
                 row = int(np.flatnonzero(~named & ~np.isnan(values).all(axis=1))[0])

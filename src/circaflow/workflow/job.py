@@ -27,13 +27,13 @@ def job(snakemake: Any) -> Iterator[Origin]:
     )
     logger.setLevel(logging.INFO)
     logger.addHandler(terminal)
-    logger.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
     logging.raiseExceptions = False  # a full disk must not add a traceback for each log line
-    logger.info("%s: %s", snakemake.rule, dict(snakemake.params.items()))
     start = time.perf_counter()
     wildcards, params = snakemake.wildcards, snakemake.params
     study = (wildcards.get("dataset") or wildcards.get("study") or "").partition("/")[0]
     try:
+        logger.addHandler(logging.FileHandler(snakemake.log[0], "w", encoding="utf-8"))
+        logger.info("%s: %s", snakemake.rule, dict(snakemake.params.items()))
         inputs, outputs = (list(map(str, paths)) for paths in (snakemake.input, snakemake.output))
         settings, planned = params.get("settings", {}), params.get("planned", [])
         origin = job_origin(study or None, settings, inputs, planned)
@@ -48,6 +48,8 @@ def job(snakemake: Any) -> Iterator[Origin]:
     except Exception as error:
         if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             logger.error("The disk is full. Free some space and run the same command again.")
+        elif isinstance(error, OSError) and error.errno in (errno.EACCES, errno.EROFS):
+            logger.error("%s is read-only or closed to you. Change its rights.", error.filename)
         else:
             logger.exception("This is a fault in circaflow. Please report it with this log.")
         sys.exit(1)

@@ -17,6 +17,7 @@ from circaflow.workflow.checks import check_dataset, check_source, study_files
 from circaflow.workflow.config import project_config, refuse_yaml_traps
 from circaflow.workflow.figure_jobs import FigurePlan
 from circaflow.workflow.ledger import own_origin
+from circaflow.workflow.links import without_braces
 from circaflow.workflow.plan import Job, Project, all_steps
 from circaflow.workflow.simulation_jobs import SimulationJobs
 from circaflow.workflow.source_jobs import SourceJobs
@@ -173,7 +174,7 @@ class Rules:
                     inputs = function(wildcards)
                 if survey:
                     survey.protect(outputs(wildcards))
-                return inputs
+                return without_braces(inputs)
 
         return files
 

@@ -1,0 +1,74 @@
+"""What `circaflow init` writes and prints for a local file."""
+
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import yaml
+
+from circaflow import analyze
+from circaflow.launcher import workflow_root
+from circaflow.study.scales import evident_scale
+from circaflow.workflow.new_project import start_project
+
+LOGS = np.random.default_rng(0).normal(7, 2, (300, 1)) + np.random.default_rng(1).normal(
+    0, 0.2, (300, 24)
+)
+
+
+def init(folder, monkeypatch, scheme, groups=("HFD", "NC"), values=LOGS):
+    monkeypatch.chdir(folder)
+    cells = enumerate(product(groups, range(0, 24, 4), (1, 2)))
+    names = [scheme.format(g=g, t=t, i=t // 4 + 1, r=r, n=n) for n, (g, t, r) in cells]
+    pd.DataFrame(values, columns=names).rename("g{}".format).to_csv("m.csv")
+    said = start_project(Path(), workflow_root() / "config" / "template.yaml", "m.csv")
+    return said, yaml.safe_load(Path("config.yaml").read_text())["studies"]["my_study"]
+
+
+def test_the_design_is_printed_and_the_config_runs_as_written(tmp_path, monkeypatch):
+    values = LOGS.copy()
+    values[0, 12:] += 2 * np.cos(np.repeat(np.arange(6), 2) * np.pi / 3)
+    said, study = init(tmp_path, monkeypatch, "{g}{r}_{t}h", values=values)
+    table = [line.split() for line in said.splitlines()[2:5]]
+    assert table == [["hour", *map(str, range(0, 24, 4))], ["NC", *"222222"], ["HFD", *"222222"]]
+    assert (study["scale"], study["reference"]) == ("log2", "NC")
+    result = analyze(**study)
+    assert result.differential_rhythm.loc["g0", "change"] == "loss"
+    result.report("report.html")
+    assert "in HFD against NC, rhythm lost: 1" in Path("report.html").read_text("utf-8")
+
+
+def test_an_id_is_no_condition(tmp_path, monkeypatch):
+    assert "condition" not in init(tmp_path, monkeypatch, "ZT{t}_{n}_{r}")[1]
+
+
+@pytest.mark.parametrize("groups", [("no", "yes"), ("10", "50"), ("WT", "ci_low")])
+def test_any_group_can_be_the_reference(tmp_path, monkeypatch, groups):
+    study = init(tmp_path, monkeypatch, "{g}_ZT{t}_rep{r}", groups)[1]
+    assert set(analyze(**study).differential_rhythm["contrast"]) == {f"{groups[1]}_vs_{groups[0]}"}
+
+
+def test_what_is_in_doubt_is_asked(tmp_path, monkeypatch):
+    said, study = init(tmp_path, monkeypatch, "{g}_T{i}_{r}", values=LOGS[:12] + 18)
+    assert "`columns: {time: time_point}`" in said and "set `scale`" in said
+    assert study["scale"] is None
+
+
+@pytest.mark.parametrize(
+    ("values", "scale"),
+    [
+        (LOGS, "log2"),
+        (LOGS - 7, "log2"),
+        (2**LOGS, "linear"),
+        (np.rint(2**LOGS), "counts"),
+        (1e6 * 2**LOGS / np.sum(2**LOGS, axis=0), "tpm"),
+        (LOGS + 18, None),  # Ct, or the logarithms of proteins' intensities
+        (LOGS[:20] - 5, None),  # perhaps differences of Ct
+        (np.where(LOGS < 8, np.rint(2**LOGS), 2**LOGS), None),  # perhaps estimated counts
+        (2 ** (LOGS - LOGS.mean(axis=1, keepdims=True)), None),
+    ],
+)
+def test_scales_that_leave_no_doubt(values, scale):
+    assert evident_scale(values) == scale
