@@ -68,7 +68,7 @@ def start_from_accession(folder: Path, root: Path, accession: str, mirrors: str 
     sheet = sheet.set_index("sample")
     chosen, selection = choose_samples(catalogue, sheet)
     found = find_times(chosen)
-    own = sheet.filter(["title", "time"])
+    own = sheet.filter(["title"]).assign(time=found.times)
     time = parse_times(found.times)
     if found.doubtful is not None:
         own["time_point"] = found.doubtful
@@ -101,7 +101,7 @@ def start_from_accession(folder: Path, root: Path, accession: str, mirrors: str 
         lines.append(
             f"To settle in {_CONFIG}: {question}"
             if question
-            else f"Add a column `time` to {_SHEET}, or times will be inferred from the genes."
+            else f"Fill in the times in {_SHEET}, or they will be inferred from the genes."
         )
     return "\n".join([*lines, "Check them, then: circaflow run"])
 
