@@ -71,7 +71,12 @@ def main() -> None:
     commands = parser.add_subparsers(dest="command", required=True)
     init = commands.add_parser("init", help="write a commented config and a sample sheet here")
     init.add_argument(
-        "matrix", nargs="?", help="your expression matrix; without one, you get a simulated example"
+        "matrix",
+        nargs="?",
+        help="a matrix or an accession; without one, you get a simulated example",
+    )
+    init.add_argument(
+        "--archives", metavar="FILE", help="a YAML file whose `archives` names mirrors"
     )
     commands.add_parser(
         "run", help="run the workflow; all arguments go to Snakemake", add_help=False
@@ -86,9 +91,9 @@ def main() -> None:
             print(workflow_root() / "Snakefile")
             return
         refuse_read_only(Path())
-        from circaflow.workflow.new_project import start_project
+        from circaflow.workflow.accession_project import start_from
 
-        print(start_project(Path(), workflow_root() / "config" / "template.yaml", arguments.matrix))
+        print(start_from(arguments.matrix, Path(), workflow_root(), arguments.archives))
     except InputError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:

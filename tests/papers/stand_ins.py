@@ -66,8 +66,10 @@ def add_timed(server):
 
     sheet = timed_samples([9.5, 14.5, 19.5], 4, ["skin"])
     values = simulate_study(GENES, sheet, noise=0.2, seed=5).expression
-    titles = [f"point {point} subject {subject}" for point in range(3) for subject in range(4)]
-    server.add_geo_array("GSE35635", *described(values, title=titles), platform="GPL6480", **HUMAN)
+    titles = [f"epidermis, subject {subject}" for _ in range(3) for subject in range(4)]
+    points = [f"point {point} (of three)" for point in range(3) for _ in range(4)]
+    study = described(values, title=titles, tissue="epidermis", unknown_key=points)
+    server.add_geo_array("GSE35635", *study, platform="GPL6480", **HUMAN)
 
     values, sheet = cohort(24, 6)
     study = described(values, title=[f"Circadian time {18 + time:g}" for time in sheet["time"]])

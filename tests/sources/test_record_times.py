@@ -6,7 +6,7 @@ import pytest
 
 from circaflow import InputError
 from circaflow.sources.sheet import list_samples
-from circaflow.study.sheet import tidy_sheet
+from circaflow.study.sheet import override_sheet, tidy_sheet
 from circaflow.study.sheet_times import time_question
 
 HOURS = [hour for _ in range(4) for hour in range(0, 24, 4)]
@@ -109,6 +109,12 @@ def test_a_cell_that_is_no_time_stops_the_run_unless_its_sample_is_left_out(hour
 def test_what_may_not_be_hours_stops_the_run(hours_of, field, spelled):
     with pytest.raises(InputError, match="hours"):
         hours_of(record(field, spelled, [hour // 4 + 1 for hour in HOURS]))
+
+
+def test_the_users_own_times_come_before_those_found():
+    found = pd.DataFrame({"time": ["ZT0", "ZT4"]}, ["a", "b"])
+    merged = override_sheet(found, pd.DataFrame({"ZT": ["2", "6"]}, found.index))
+    assert tidy_sheet(merged, {})["time"].tolist() == [2, 6]
 
 
 def test_a_cohort_with_no_times_is_untimed(hours_of):

@@ -71,6 +71,7 @@ ANALYSIS = Analysis(
     '{{ cite("Thaben and Westermark 2016") }}.',
     citations={
         "Thaben and Westermark 2016": "Thaben PF, Westermark PO (2016). Differential rhythmicity: "
-        "detecting altered rhythmicity in biological data. Bioinformatics 32:2800.",
+        "detecting altered rhythmicity in biological data. Bioinformatics 32:2800. "
+        "doi:10.1093/bioinformatics/btw309",
     },
 )

@@ -120,9 +120,9 @@ ANALYSIS = Analysis(
     citations={
         "Subramanian et al. 2005": "Subramanian A et al. (2005). Gene set enrichment analysis: a "
         "knowledge-based approach for interpreting genome-wide expression profiles. PNAS "
-        "102:15545.",
+        "102:15545. doi:10.1073/pnas.0506580102",
         "Wu and Smyth 2012": "Wu D, Smyth GK (2012). Camera: a competitive gene set test "
-        "accounting for inter-gene correlation. Nucleic Acids Res 40:e133.",
+        "accounting for inter-gene correlation. Nucleic Acids Res 40:e133. doi:10.1093/nar/gks461",
         "Zhang et al. 2016": "Zhang R, Podtelezhnikov AA, Hogenesch JB, Anafi RC (2016). "
         "Discovering biology in periodic data through phase set enrichment analysis (PSEA). J "
         "Biol Rhythms 31:244.",

@@ -27,6 +27,6 @@ ANALYSIS = Analysis(
     citations={
         "Glynn et al. 2006": "Glynn EF, Chen J, Mushegian AR (2006). Detecting periodic patterns "
         "in unevenly spaced gene expression time series using Lomb-Scargle periodograms. "
-        "Bioinformatics 22:310.",
+        "Bioinformatics 22:310. doi:10.1093/bioinformatics/bti789",
     },
 )

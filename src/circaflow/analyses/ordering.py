@@ -149,9 +149,10 @@ ANALYSIS = Analysis(
     methods='{% include "ordering_methods.html" %}',
     citations={
         "Anafi et al. 2017": "Anafi RC, Francey LJ, Hogenesch JB, Kim J (2017). CYCLOPS reveals "
-        "human transcriptional rhythms in health and disease. PNAS 114:5312.",
+        "human transcriptional rhythms in health and disease. PNAS 114:5312. "
+        "doi:10.1073/pnas.1619320114",
         "Zhang et al. 2014": "Zhang R, Lahens NF, Ballance HI, Hughes ME, Hogenesch JB (2014). A "
         "circadian gene expression atlas in mammals: implications for biology and medicine. PNAS "
-        "111:16219.",
+        "111:16219. doi:10.1073/pnas.1408886111",
     },
 )

@@ -80,20 +80,23 @@ ANALYSIS = Analysis(
     citations={
         "Benjamini and Hochberg 1995": "Benjamini Y, Hochberg Y (1995). Controlling the false "
         "discovery rate: a practical and powerful approach to multiple testing. J R Stat Soc B "
-        "57:289.",
+        "57:289. doi:10.1111/j.2517-6161.1995.tb02031.x",
         "Law et al. 2014": "Law CW, Chen Y, Shi W, Smyth GK (2014). voom: precision weights "
-        "unlock linear model analysis tools for RNA-seq read counts. Genome Biol 15:R29.",
+        "unlock linear model analysis tools for RNA-seq read counts. Genome Biol 15:R29. "
+        "doi:10.1186/gb-2014-15-2-r29",
         "Phipson et al. 2016": "Phipson B, Lee S, Majewski IJ, Alexander WS, Smyth GK (2016). "
         "Robust hyperparameter estimation protects against hypervariable genes and improves power "
-        "to detect differential expression. Ann Appl Stat 10:946.",
+        "to detect differential expression. Ann Appl Stat 10:946. doi:10.1214/16-AOAS920",
         "Singer and Hughey 2019": "Singer JM, Hughey JJ (2019). LimoRhyde: a flexible approach "
-        "for differential analysis of rhythmic transcriptome data. J Biol Rhythms 34:5.",
+        "for differential analysis of rhythmic transcriptome data. J Biol Rhythms 34:5. "
+        "doi:10.1177/0748730418813785",
         "Smyth 2004": "Smyth GK (2004). Linear models and empirical Bayes methods for assessing "
-        "differential expression in microarray experiments. Stat Appl Genet Mol Biol 3:Article 3.",
+        "differential expression in microarray experiments. Stat Appl Genet Mol Biol 3:Article 3. "
+        "doi:10.2202/1544-6115.1027",
         "Smyth et al. 2005": "Smyth GK, Michaud J, Scott HS (2005). Use of within-array replicate "
         "spots for assessing differential expression in microarray experiments. Bioinformatics "
-        "21:2067.",
+        "21:2067. doi:10.1093/bioinformatics/bti270",
         "Thaben and Westermark 2014": "Thaben PF, Westermark PO (2014). Detecting rhythms in time "
-        "series with RAIN. J Biol Rhythms 29:391.",
+        "series with RAIN. J Biol Rhythms 29:391. doi:10.1177/0748730414553029",
     },
 )

@@ -89,6 +89,8 @@ def override_sheet(sheet: pd.DataFrame, own: pd.DataFrame) -> pd.DataFrame:
         )
     own = own.rename(index=matches)
     merged = sheet.loc[own.index].copy()
+    if any(map(names_time, own.columns)) and find_column(own.columns, "time") is None:
+        merged = merged.drop(columns="time", errors="ignore")  # or it would hide the user's `ZT`
     for column, cells in own.items():
         target = find_column(merged.columns, column)
         merged[target or column] = cells.where(cells != "", merged[target]) if target else cells
