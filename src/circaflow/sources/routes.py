@@ -1,17 +1,26 @@
 """Choosing the route from the selected samples' files to measurements."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 
 from circaflow.annotation import species_name
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.sources.affymetrix.chips import find_chip
-from circaflow.sources.catalogue import ROUTE_NAMES, Catalogue, Plan, Route, Sample
+from circaflow.sources.catalogue import ROUTE_NAMES, Catalogue, DataFile, Plan, Route, Sample
+from circaflow.sources.deposits import choose_deposits
+from circaflow.sources.libraries import (
+    BARCODED,
+    DNA,
+    SINGLE_CELL,
+    THREE_PRIME,
+    barcode_problem,
+    measures_rna,
+)
+from circaflow.sources.sample_columns import sample_aliases
 from circaflow.sources.settings import SourceSettings
 from circaflow.sources.unit_sheets import is_quantified
-
-_RNA_STRATEGIES = {"", "rna-seq", "ssrna-seq", "fl-cdna", "ncrna-seq", "other"}
 
 
 def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettings) -> Plan:
@@ -31,23 +40,24 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettin
         )
     samples = {name: catalogue.samples[name] for name in sheet.index}
     is_array = _shared(samples, "assay", "platform") == "array"
-    strategy = _shared(samples, "strategy", "library_strategy")
-    if strategy.lower() not in _RNA_STRATEGIES:
-        raise InputError(f"The selected samples are {strategy}, which does not measure expression.")
+    _require_bulk_rna(samples, settings.library)
+    _shared(samples, "strategy", "library_strategy")
     species = species_name(settings.species or _shared(samples, "organism", "organism"))
     platform = _shared(samples, "platform", "platform") if is_array else ""
     route = _choose_route(catalogue.accession, samples, platform, settings)
-    settings.check_route(route, ROUTE_NAMES[route])
     plan = Plan(samples, catalogue.accession, route, species, platform)
+    if route == "supplementary":
+        plan.matrices, plan.sample_files = _deposits(catalogue, samples, settings)
+        plan.route = route = "sample_files" if plan.sample_files else route
+    # On any route, `library` overrules a record that speaks of single cells.
+    overrules = any(sample.library == SINGLE_CELL for sample in samples.values())
+    checked = replace(settings, library="auto") if overrules else settings
+    checked.check_route(route, ROUTE_NAMES[route])
 
     if route in ("reads", "salmon", "cel"):
         _check_raw_files(plan, settings)
     if route == "supplementary":
-        plan.matrix = _supplementary_link(catalogue, settings)
-        fields = sheet.astype(str)
-        plan.aliases = {"sample": list(samples)} | {
-            name: list(column) for name, column in fields.items() if column.is_unique
-        }
+        plan.aliases = sample_aliases(sheet)
     if route == "ncbi_counts" and (
         is_array or species != "homo_sapiens" or not plan.accession.startswith("GSE")
     ):
@@ -56,6 +66,27 @@ def plan_study(catalogue: Catalogue, sheet: pd.DataFrame, settings: SourceSettin
             "ncbi_counts`, or name a `supplementary_file`."
         )
     return plan
+
+
+def _require_bulk_rna(samples: dict[str, Sample], library: str) -> None:
+    others = {name: s for name, s in samples.items() if not measures_rna(s.strategy, s.library)}
+    if others:
+        kinds = {s.strategy + " of DNA" * (s.library == DNA) for s in others.values()}
+        raise InputError(
+            f"{listing(others, 4)} are {', '.join(sorted(kinds))}, which does not measure "
+            "expression. Keep only RNA samples, with `select: {library_strategy: ...}` or "
+            "`select: {library_source: ...}`."
+        )
+    cells = [name for name, sample in samples.items() if sample.library == SINGLE_CELL]
+    if cells and library == "auto":
+        raise InputError(
+            f"The archive describes {listing(cells, 4)} as single-cell libraries, which are not "
+            "supported. Sum their cells into a matrix of samples, and give that as `expression`. "
+            "If they are bulk after all, set `library` to full_length or three_prime."
+        )
+    barcoded = [name for name, sample in samples.items() if sample.library == BARCODED]
+    if barcoded and library != THREE_PRIME:
+        raise InputError(f"{barcode_problem(f'A FASTQ file of {listing(barcoded, 4)}')}.")
 
 
 def _shared(samples: dict[str, Sample], attribute: str, column: str) -> str:
@@ -119,18 +150,24 @@ def _check_raw_files(plan: Plan, settings: SourceSettings) -> None:
         )
 
 
-def _supplementary_link(catalogue: Catalogue, settings: SourceSettings) -> str:
-    offered = [name for name in catalogue.supplementary if not name.endswith("_RAW.tar")]
+def _deposits(
+    catalogue: Catalogue, samples: dict[str, Sample], settings: SourceSettings
+) -> tuple[list[DataFile], dict[str, DataFile]]:
+    offered = {
+        name: DataFile(link, catalogue.sizes.get(name))
+        for name, link in catalogue.supplementary.items()
+        if not name.endswith(("_RAW.tar", ".sdrf.txt", ".idf.txt"))
+    }
     name = settings.supplementary_file
-    if not offered:
-        raise InputError(f"{catalogue.accession} has no processed matrix. Use `values: raw`.")
-    if not name:
-        raise InputError(
-            f"Name the processed matrix as `supplementary_file`, and state its `scale`. "
-            f"{catalogue.accession} has {listing(offered, most=30)}."
-        )
-    if name not in offered:
+    if name in offered:
+        return [offered[name]], {}
+    if name and offered:
         raise InputError(f"{catalogue.accession} has no file {name!r}. {suggestion(name, offered)}")
-    if not settings.scale:
-        raise InputError(f"State the `scale` of {name}: log2, linear, tpm or counts.")
-    return catalogue.supplementary[name]
+    matrices, own = choose_deposits(offered.values(), samples)
+    if name or not (matrices or own):
+        others = f", or name one of {listing(offered, most=30)} as `supplementary_file`"
+        raise InputError(
+            f"{catalogue.accession} has no processed matrix that is plainly of these samples' "
+            f"genes. Use `values: raw`{others if offered else ''}."
+        )
+    return matrices, own
