@@ -7,6 +7,7 @@ hidden factors, that come from other genes alone. This module joins `ordering` t
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,20 +17,21 @@ from circaflow.annotation import Symbols, main_names, symbols_of
 from circaflow.errors import InputError
 from circaflow.notes import collected_notes, note
 from circaflow.ordering import Ordering, atlas_prior, lost_rhythms, modified_cosinor
-from circaflow.ordering.confounders import FEWEST_GENES, hidden_factors, inflation
+from circaflow.ordering.confounders import hidden_factors, inflation
 from circaflow.ordering.covariates import covariate_keywords, encode, has_few_groups, learn_coding
 from circaflow.ordering.folds import held_out_phases
 from circaflow.rhythm.building import build_model
 from circaflow.rhythm.calls import RhythmResults, call_genes
 from circaflow.rhythm.fitting import FitRecord, RhythmFit, fit_rhythms
 from circaflow.settings import as_list
+from circaflow.stats.hidden_factors import FEWEST_GENES, is_common
 from circaflow.stats.linear_model import indicators
 from circaflow.study.design import Design, read_design
 from circaflow.study.inputs import read_input
 from circaflow.study.settings import ModelSettings
 
 _ENOUGH_GENES = 2000  # to find the hidden factors, and to moderate the variances
-_LEVEL_COLUMNS = ["mean_f", "mean_p", "log2_fold_change"]
+_RHYTHM_EVIDENCE = ["reference_p", "other_p", "pooled_p"]
 
 
 def inferred_rhythms(
@@ -87,7 +89,7 @@ def fit_inferred(
     names = main_names(expression.index, symbols, prior.index)
     by_name = np.argsort(expression.index.astype(str))
     fits: list[RhythmFit] = []
-    masks = []
+    masks, folds = [], []
     for held_out, hours in held_out_phases(
         expression, names, prior, coding, encode(coding, samples), design.time, symbols
     ):
@@ -98,7 +100,8 @@ def fit_inferred(
             timed = replace(design, time=hours)
             own_counts = None if counts is None else counts[rows]
             factors = _factors(expression.to_numpy()[others], timed)
-            fits.append(_fit_fold(expression[rows], timed, own_counts, factors))
+            folds.append(partial(fit_rhythms, expression[rows], timed, own_counts))
+            fits.append(folds[-1](factors))
         masks.append(held_out[rows])
 
     def joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
@@ -107,16 +110,22 @@ def fit_inferred(
 
     rhythm = joined([fit.rhythm for fit in fits])
     factor = inflation(rhythm["p"].to_numpy())
+    if most_cycle := is_common(rhythm["p"].to_numpy()):
+        # The factors and the inflation are then made of real rhythms, and would hide them.
+        with collected_notes(silent=True):
+            rhythm, factor = joined([fold(factors[:, :0]).rhythm for fold in folds]), 1.0
     rhythm = _deflated(rhythm, ["p", *(f"p_{c}" for c in fits[0].record["conditions"])], factor)
     contrasts = {}
     for name in fits[0].contrasts:
         table = joined([fit.contrasts[name] for fit in fits])
-        table = _deflated(table, ["reference_p", "other_p", "pooled_p"], factor)
+        table = _deflated(table, _RHYTHM_EVIDENCE, factor)
         changes = ["p", "p_amplitude_change", "p_peak_shift"]
         table = _deflated(table, changes, inflation(table["p"].to_numpy()))
         table["p_any_change"] = (2 * table[["p", "mean_p"]].min(axis=1)).clip(upper=1)
         contrasts[name] = table
     record: FitRecord = fits[0].record | {"time_scale": "internal", "inflation": factor}
+    if most_cycle and not contrasts:
+        record["hidden_factors"] = 0
     if len(others) < FEWEST_GENES:
         message = "The matrix has too few genes to find shared factors, which can pass for rhythms."
         note(message)
@@ -131,23 +140,6 @@ def _factors(values: np.ndarray, timed: Design) -> np.ndarray:
     if model.subjects is not None and has_few_groups(pd.Series(model.subjects)):
         known.append(indicators(model.subjects))
     return hidden_factors(values, np.hstack(known), model.design)
-
-
-def _fit_fold(
-    expression: pd.DataFrame,
-    timed: Design,
-    counts: pd.DataFrame | None,
-    factors: np.ndarray,
-) -> RhythmFit:
-    fit = fit_rhythms(expression, timed, counts, nuisance=factors)
-    if fit.contrasts and factors.size:
-        # The factors know nothing of differences between conditions, so would overstate them.
-        with collected_notes(silent=True):
-            plain = fit_rhythms(expression, timed, counts)
-        for name, table in fit.contrasts.items():
-            levels = table.columns.intersection(_LEVEL_COLUMNS)
-            table[levels] = plain.contrasts[name][levels]
-    return replace(fit, record=fit.record | {"hidden_factors": factors.shape[1]})
 
 
 def _deflated(table: pd.DataFrame, columns: list[str], factor: float) -> pd.DataFrame:

@@ -4,6 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from circaflow import limorhyde, order
+from circaflow.internal_time import inferred_rhythms
+from circaflow.study import Measurements, build_study
 from tests.rhythm import situations
 from tests.rhythm.real_noise import read_study
 
@@ -43,3 +46,18 @@ def test_a_clockless_liver_has_no_rhythm_and_a_normal_one_replicates():
 def test_a_peak_at_dawn_is_no_trend():
     results = situations.analyse(*read_study("arabidopsis_leaf_gse3416"), "linear")
     assert results.record["trends"] == 0
+
+
+def test_inferred_phases_keep_the_rhythms_of_a_liver_in_which_most_genes_cycle():
+    counts, samples = read_study("mouse_liver_per_gse171975")
+    samples = samples[samples["condition"] == "WT"]
+    logs = build_study(Measurements(counts[samples.index], "counts"), samples).expression
+    # Null genes that share the real genes' factors: their deviations from each time point's mean.
+    flat = logs.iloc[::8] - logs.iloc[::8].T.groupby(samples["time"]).transform("mean").T
+    flat = flat.rename(index="flat {}".format)
+    flat += np.random.default_rng(1).normal(8, 2, (len(flat), 1))
+    both = pd.concat([logs, flat])
+    inferred = inferred_rhythms(both, order(both)).rhythm
+    recorded = limorhyde(logs, samples[["time"]]).rhythm
+    assert inferred.loc[logs.index, "significant"].sum() > 0.8 * recorded["significant"].sum()
+    assert (inferred.loc[flat.index, "p"] <= 0.05).mean() < 0.07

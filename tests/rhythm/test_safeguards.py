@@ -218,7 +218,7 @@ def test_large_designs_with_gaps_get_the_tests_of_the_general_solver(many, monke
     fast = tables()
     monkeypatch.setattr("circaflow.stats.linear_model._MANY_GROUPS", 1000)
     monkeypatch.setattr("circaflow.rhythm.model._MANY_LEVELS", 1000)
-    monkeypatch.setattr("circaflow.rhythm.stratum_fit.MANY_ROWS", 1000)
+    monkeypatch.setattr("circaflow.rhythm.stratum_fit._MANY_ROWS", 1000)
     for table, expected in zip(fast, tables(), strict=True):
         assert table["status"].tolist() == expected["status"].tolist()
         assert_allclose(table["p"], expected["p"], 1e-4 if many == "conditions" else 0.05)

@@ -1,23 +1,21 @@
 """Hidden factors that leak into inferred phases, and so make flat genes look rhythmic.
 
-The factors come from what a fit of the rhythm leaves. That misses the part of each factor that
-went into the phases, which the genes reveal: in most of them, the apparent rhythm is just their
-loadings times that part. A robust regression across genes finds it (Wang et al. 2017, CATE).
+Unlike on recorded times, their leak is no accident, so none is spared for being large.
 """
 
 import numpy as np
 
 from circaflow.ordering.circle import Array
+from circaflow.stats.hidden_factors import FEWEST_GENES, estimate_leak
 from circaflow.stats.linear_model import centred, column_space
 
-FEWEST_GENES = 100
+_LEAK_STEPS = 30
 _MOST_FACTORS = 25
 _SAMPLES_PER_FACTOR = 4
 _CLIP = 6  # in SDs
 _FLAT_SHARE = 0.3
 _FEWEST_P_VALUES = 200
 _TAIL = 4.0  # p-values under exp(-4) are left out of the inflation, as they may be rhythms
-_REJECTION = 2.5  # a gene with a rhythm of this many standard errors has no say in the leak
 
 
 def hidden_factors(values: Array, known: Array, rhythm: Array) -> Array:
@@ -50,7 +48,7 @@ def hidden_factors(values: Array, known: Array, rhythm: Array) -> Array:
     loadings = residual @ scores
     left = np.maximum(degrees - np.square(loadings).sum(axis=1, keepdims=True), 1e-6)
     noise = np.sqrt(left / (degrees - scores.shape[1]))
-    factors = scores + rhythm @ _leak(loadings / noise, apparent / noise)
+    factors = scores + rhythm @ estimate_leak(loadings / noise, apparent / noise, _LEAK_STEPS)
     return factors / factors.std(axis=0)
 
 
@@ -66,19 +64,6 @@ def _leading_scores(residual: Array, degrees: int) -> Array:
     is_strong = squares[:most] > np.maximum(noise * (np.sqrt(rows) + np.sqrt(columns)) ** 2, 1e-6)
     count = int(np.cumprod(is_strong).sum())
     return axes[:, :count] if is_tall else residual.T @ axes[:, :count] / np.sqrt(squares[:count])
-
-
-def _leak(loadings: Array, apparent: Array) -> Array:
-    """Regress the apparent rhythms on the loadings with Tukey's bisquare; terms by factors."""
-    slopes = np.zeros((loadings.shape[1], apparent.shape[1]))
-    # In units of the typical size for one term, so that the cutoff suits any number of terms.
-    terms = apparent.shape[1]
-    for _ in range(30):
-        size = np.linalg.norm(apparent - loadings @ slopes, axis=1) / np.sqrt(terms / 2)
-        cutoff = _REJECTION * max(1.0, np.median(size) / np.sqrt(2 * np.log(2)))
-        weighted = loadings.T * np.maximum(1 - np.square(size / cutoff), 0) ** 2
-        slopes = np.linalg.solve(weighted @ loadings + np.eye(len(slopes)), weighted @ apparent)
-    return slopes.T
 
 
 def inflation(p: Array) -> float:

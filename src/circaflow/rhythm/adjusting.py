@@ -25,8 +25,7 @@ def find_adjustment(values: np.ndarray, model: RhythmModel, floored: np.ndarray)
         return adjustment
     values = _representative(values, floored)
     values = filled(values, model.curve_stratum.space)
-    if not model.is_inferred:
-        adjustment = replace(adjustment, trends=find_trends(values, model))
+    adjustment = replace(adjustment, trends=find_trends(values, model))
     model = replace(model, adjustment=adjustment)
     model = replace(model, adjustment=replace(adjustment, weights=_weights(values, model)))
     return NoiseSurvey(values, model).adjustment()

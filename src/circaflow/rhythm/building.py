@@ -29,7 +29,6 @@ def build_model(design: Design) -> RhythmModel:
         design.covariates,
         tuple(settings.rhythm_covariates),
         design.subjects,
-        design.is_inferred,
     )
     _check_times(model)
     if not _can_answer(model):

@@ -15,7 +15,7 @@ from circaflow.rhythm.adjustment import Adjustment, Inflation
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.safeguards import with_group_weights
 from circaflow.stats.gene_solvers import interactions
-from circaflow.stats.hidden_factors import Factors, count_factors, find_factors
+from circaflow.stats.hidden_factors import Factors, count_factors, find_factors, is_common
 from circaflow.stats.linear_model import Blocks, beyond, indicators
 from circaflow.stats.variance_prior import f_tail
 
@@ -26,8 +26,6 @@ _FEWEST_FLAT_GENES = 5
 _FLAT_P = 0.1  # a gene below this may have a sharp waveform, which is no time point's effect
 _QUANTILE = 0.95
 _DOUBT = 0.5  # standard errors that are taken off the time points' inflation
-# A factor can be told from the effect only while most genes lack the effect.
-_LEAST_NULL_SHARE = 0.55
 
 
 @dataclass(frozen=True)
@@ -132,13 +130,12 @@ class NoiseSurvey:
         return replace(plain, factors=factors, inflation=inflation, most_genes_cycle=most_cycle)
 
     def _is_common(self, found: Factors, terms: np.ndarray, inflation: Inflation) -> bool:
-        """Whether too many genes have an effect along these axes (Storey 2002)."""
+        """Whether too many genes have an effect along these axes."""
         if not terms.size:
             return False
         own = replace(found, leak=terms.T @ found.leak)
         size, noise = own.without(self._apparent @ terms, self._coordinates)
-        p = f_tail(size / noise / inflation.total, terms.shape[1], found.df)
-        return bool(2 * np.mean(p > 0.5) < _LEAST_NULL_SHARE)
+        return is_common(f_tail(size / noise / inflation.total, terms.shape[1], found.df))
 
     def _scores(self, found: Factors) -> np.ndarray:
         """Along residual axes that were left out, the genes' loadings give the factors."""

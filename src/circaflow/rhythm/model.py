@@ -35,7 +35,6 @@ class RhythmModel:
     covariates: dict[str, np.ndarray]
     rhythm_covariates: tuple[str, ...]
     subjects: np.ndarray | None
-    is_inferred: bool = False
     additive: bool = False
     adjustment: Adjustment | None = None
     """None until the study's values have been surveyed."""

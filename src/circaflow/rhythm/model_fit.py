@@ -8,7 +8,7 @@ from circaflow.rhythm.curves import Curves
 from circaflow.rhythm.estimate import Estimate
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.strata import Stratum
-from circaflow.rhythm.stratum_fit import MANY_ROWS, StratumFit
+from circaflow.rhythm.stratum_fit import StratumFit
 from circaflow.rhythm.subject_rhythms import with_subjects_spread
 from circaflow.stats.block_correlation import consensus_correlation
 from circaflow.stats.linear_model import (
@@ -79,15 +79,16 @@ class ModelFit:
         if stratum.within is not None:
             # The curves that were subtracted before averaging bring their own error.
             carried = fit.solve(fit.averaged_curves.T).estimate(rows)[0].T @ self.model.curve_rows()
-            curves = self.in_stratum(stratum.within).estimate(carried)
-            return fit.estimate(rows).with_error(curves.variance, curves.unscaled, curves.df)
+            curves = self.in_stratum(stratum.within).estimate(carried, needs_covariance=True)
+            own = fit.estimate(rows, needs_covariance=True)
+            return own.with_error(curves.variance, curves.unscaled, curves.df)
         if not (is_difference and self.model.settings.choices.safeguards):
             return fit.estimate(rows)
         plain = self.without_factors
         plain_fit = plain.in_stratum(plain.model.strata[self.model.strata.index(stratum)])
         leaks = np.sum(plain_fit.wave_fit.estimate(rows)[0] ** 2) > 1e-12
         has_series = self.model.subjects is not None and stratum.units is None
-        if len(rows) > MANY_ROWS and not (leaks or has_series):
+        if fit.is_large(rows) and not (leaks or has_series):
             return fit.estimate(rows, is_difference)
         estimate = fit.estimate(rows, is_difference, needs_covariance=True)
         if has_series:

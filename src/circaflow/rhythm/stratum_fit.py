@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from circaflow.rhythm.model_fit import ModelFit
 
 # A joint test of more rows than this compares two fits, sparing each gene a large covariance.
-MANY_ROWS = 16
+_MANY_ROWS = 16
 
 
 @dataclass
@@ -141,13 +141,17 @@ class StratumFit:
     def estimate(
         self, rows: np.ndarray, is_difference: bool = False, needs_covariance: bool = False
     ) -> Estimate:
-        if len(rows) > MANY_ROWS and self.linear.solver and not needs_covariance:
+        if self.is_large(rows) and self.linear.solver and not needs_covariance:
             value, unscaled = self._by_comparing_fits(rows), np.eye(len(rows))[None]
         else:
             value, unscaled = self.linear.estimate(rows)
         if self.whole.model.settings.choices.safeguards:
             return self.noise.estimate(value, unscaled, self.axes(rows), is_difference)
         return Estimate(value, self.moderated.variance, unscaled, self.moderated.df)
+
+    def is_large(self, rows: np.ndarray) -> bool:
+        """Whether `rows` span so many conditions that only their joint test is wanted."""
+        return len(rows) > max(_MANY_ROWS, 2 * self.whole.model.basis.size)
 
     def _by_comparing_fits(self, rows: np.ndarray) -> np.ndarray:
         """Values of unit covariance with the right sum of squares, which serve only for a test."""

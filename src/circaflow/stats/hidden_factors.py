@@ -13,6 +13,7 @@ from scipy import special
 FEWEST_GENES = 100
 _MOST_FACTORS = 25
 _LEAK_STEPS = 12
+_LEAST_NULL_SHARE = 0.55
 _ABOVE_NOISE = 1.2
 _DF_PER_FACTOR = 4
 _REJECTION = 2.5  # a gene with an effect of this many standard errors has no say in the leak
@@ -49,9 +50,15 @@ def find_factors(apparent: np.ndarray, residual: np.ndarray, count: int) -> Fact
     loadings = residual @ scores
     left = np.einsum("gi,gi->g", residual, residual) - np.sum(loadings**2, axis=1)
     noise = np.sqrt(np.maximum(left, 1e-6) / (df - count))[:, None]
-    leak = _leak(loadings / noise, apparent / noise)
+    leak = estimate_leak(loadings / noise, apparent / noise)
     kept = _by_chance(leak, df)
     return Factors(scores @ kept, leak @ kept)
+
+
+def is_common(p: np.ndarray) -> bool:
+    """Whether too many genes have an effect for a factor to be told from it (Storey 2002)."""
+    p = p[~np.isnan(p)]
+    return bool(len(p) >= FEWEST_GENES and 2 * np.mean(p > 0.5) < _LEAST_NULL_SHARE)
 
 
 def count_factors(residual: np.ndarray, usable: float = 1) -> int:
@@ -70,11 +77,13 @@ def count_factors(residual: np.ndarray, usable: float = 1) -> int:
     return int(np.cumprod(squares[:most] > np.maximum(_ABOVE_NOISE * edge, 1e-6)).sum())
 
 
-def _leak(loadings: np.ndarray, apparent: np.ndarray) -> np.ndarray:
+def estimate_leak(
+    loadings: np.ndarray, apparent: np.ndarray, steps: int = _LEAK_STEPS
+) -> np.ndarray:
     """Regress the apparent effects on the loadings with Tukey's bisquare; terms by factors."""
     slopes = np.zeros((loadings.shape[1], apparent.shape[1]))
     terms = apparent.shape[1]
-    for _ in range(_LEAK_STEPS):
+    for _ in range(steps):
         size = np.linalg.norm(apparent - loadings @ slopes, axis=1) / np.sqrt(terms / 2)
         cutoff = _REJECTION * max(1.0, np.median(size) / np.sqrt(2 * np.log(2)))
         weighted = loadings.T * np.maximum(1 - np.square(size / cutoff), 0) ** 2
