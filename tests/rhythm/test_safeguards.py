@@ -131,6 +131,16 @@ def test_plotted_points_are_those_of_the_stored_fit(tmp_path):
     assert_allclose(amplitude, fit.rhythm["amplitude_wild-type"][:50], atol=0.01)
 
 
+def test_the_record_and_the_report_say_what_was_adjusted_for(tmp_path):
+    study, values = with_factor(genes=300)
+    results = circaflow.analyze(values, study.samples, condition="condition")
+    assert results.run["fit"]["hidden_factors"] == 1
+    results.report(tmp_path / "report.html")
+    page = " ".join((tmp_path / "report.html").read_text().split())
+    assert "allowed for 1 hidden factor estimated" in page
+    assert "adjusted for hidden factors" in page
+
+
 @settings(max_examples=5)
 @given(st.integers(0, 1000), st.floats(0.5, 2), st.floats(-30, 30))
 def test_order_units_and_origin_change_nothing(seed, unit, hours):

@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from circaflow import __version__
 from circaflow.analyses.declaration import step
 from circaflow.analyses.quality import QUALITY
 from circaflow.files import write_bytes
 from circaflow.results import Dataset, File, record
+from circaflow.results.files import FIT
 from circaflow.settings import Settings, list_of, setting
 
 _LIBRARIES = ("numpy", "scipy", "pandas", "pyarrow", "pytximport")
@@ -32,6 +33,7 @@ class RunRecord(TypedDict):
     settings: dict[str, Any]
     sha256: dict[str, str]
     study: dict[str, Any]
+    fit: NotRequired[dict[str, Any]]
 
 
 def _read_drawings(folder: str) -> dict[str, bytes]:
@@ -51,7 +53,7 @@ DRAWINGS = File("work/{dataset}/figures", _read_drawings, _write_drawings)
 
 @step(RUN)
 def record_run(data: Dataset) -> RunRecord:
-    """Versions, settings, seed, input checksums, and how the study was prepared."""
+    """Versions, settings, seed, input checksums, and how the study was prepared and fitted."""
     is_job = "version" in data.config
     libraries = ("snakemake", *_LIBRARIES) if is_job else _LIBRARIES
     versions = {"circaflow": __version__, "python": platform.python_version()}
@@ -61,13 +63,16 @@ def record_run(data: Dataset) -> RunRecord:
         if key not in _NOT_SETTINGS and value is not None
     }
     study = data.outline.record
-    return {
+    run: RunRecord = {
         "versions": versions | {name: version(name) for name in libraries},
         "seed": data.model_settings.seed,
         "settings": json.loads(json.dumps(given, default=str)),
         "sha256": study["sha256"],
         "study": {key: value for key, value in study.items() if key != "sha256"},
     }
+    if FIT in data:
+        run["fit"] = dict(data[FIT].record)
+    return run
 
 
 @step(REPORT, DRAWINGS, reads=[RUN, QUALITY], settings=[ReportSettings])

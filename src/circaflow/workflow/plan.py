@@ -152,7 +152,9 @@ class Project:
         if step is write_report:
             shown = [file for file in self.results(data) if file.belongs_to(data.name)]
             files += [file for file in shown if self.is_available(file)]
-            if RHYTHM.of(data.name) in files:
+        if step in (write_report, record_run):
+            rhythm = RHYTHM.of(data.name)
+            if rhythm in self.results(data) and self.is_available(rhythm):
                 files.append(FIT)
         return [file if isinstance(file, str) else file.of(data.name) for file in files]
 
