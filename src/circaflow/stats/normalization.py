@@ -15,6 +15,7 @@ _ENOUGH_GENES = 6000
 _STEEPEST = 1.5
 _ERRORS = 2  # standard errors, within which a shift may be chance
 _PATTERNS = 3
+_PATTERN_STEPS = 4
 _MODE_STEPS = 20
 _LEAST_AT_MODE = 0.3  # fewer genes may just share a peak time
 
@@ -83,13 +84,13 @@ def _shift(values: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
 
 
 def _patterns(deviations: np.ndarray) -> np.ndarray:
-    """The leading principal axes, samples by patterns."""
-    genes, samples = deviations.shape
-    count = min(_PATTERNS, (samples - 1) // 2)
-    if samples <= genes:
-        return np.linalg.eigh(deviations.T @ deviations)[1][:, samples - count :]
-    loadings = np.linalg.eigh(deviations @ deviations.T)[1][:, genes - count :]
-    return np.linalg.qr(deviations.T @ loadings)[0]
+    """The leading principal axes, samples by patterns, by subspace iteration from a few genes."""
+    axes = deviations[:: len(deviations) // (4 * _PATTERNS)].T
+    for _ in range(_PATTERN_STEPS):
+        axes = np.linalg.qr(deviations.T @ (deviations @ axes))[0]
+    scores = deviations @ axes
+    leading = np.linalg.eigh(scores.T @ scores)[1][:, ::-1]
+    return axes @ leading[:, : min(_PATTERNS, (len(axes) - 1) // 2)]
 
 
 def _to_mode(positions: np.ndarray, variance: np.ndarray) -> np.ndarray:
