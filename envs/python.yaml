@@ -5,6 +5,8 @@ dependencies:
   - pip
   - pip:
       - anndata==0.12.19
+      - beautifulsoup4==4.15.0
+      - h5py==3.16.0
       - jinja2==3.1.6
       - jsonschema==4.26.0
       - matplotlib==3.11.2

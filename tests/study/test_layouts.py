@@ -79,6 +79,8 @@ LAYOUTS = {
     "merged groups": lambda t, n: [["", *once(GROUPS)], ["gene", *t], *BODY],
     "time down the side": lambda t, n: turn([["Time", *t], ["condition", *GROUPS], *BODY]),
     "long": lambda t, n: long(["time", "condition"], t, GROUPS),
+    "time last": lambda t, n: turn([*BODY, ["condition", *GROUPS], ["Time", *t]]),
+    "long, values first": lambda t, n: [r[::-1] for r in long(["time", "condition"], t, GROUPS)],
     "long with samples": lambda t, n: long(["sample", "time", "condition"], IDS, t, GROUPS),
     "long with names": lambda t, n: long(["sample", "rep"], n, REPLICATES),
     "series matrix": lambda t, n: [
@@ -212,7 +214,7 @@ def test_merged_and_duration_cells(tmp_path):
 
 def test_layer_names_a_sheet_or_a_column_of_values(tmp_path):
     write_book(tmp_path / "m.xlsx", [["gene", *IDS], *BODY])
-    with pytest.raises(InputError, match="no sheet 'dat'. Did you mean 'data'"):
+    with pytest.raises(InputError, match=r"no sheet 'dat'\. Did you mean 'data'"):
         read_measurements(tmp_path / "m.xlsx", "log2", layer="dat")
     rows = [["gene", "time", "raw", "scaled"], *([g, t, 1, t] for g in "ab" for t in (0, 8, 16))]
     (tmp_path / "m.tsv").write_text(text(rows))
@@ -231,6 +233,12 @@ def test_a_sheet_for_each_gene(tmp_path):
             sheet.append(pair)
     book.save(tmp_path / "m.xlsx")
     np.testing.assert_array_equal(read_measurements(tmp_path / "m.xlsx", "log2").values, VALUES)
+
+
+def test_a_gene_with_the_name_of_a_label_stays(tmp_path):
+    genes = [*(f"a{n}" for n in range(40)), "Rep", "Pmi", *(f"z{n}" for n in range(40))]
+    pd.DataFrame(1.5, genes, ["a", "b"]).to_csv(tmp_path / "m.csv")
+    assert list(read_measurements(tmp_path / "m.csv", "log2").values.index) == genes
 
 
 def test_maxquant_symbols(tmp_path):

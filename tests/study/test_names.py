@@ -117,6 +117,7 @@ def test_days(scheme):
         ("ZT0.5 ZT6.5 ZT12.5 ZT18.5", [0.5, 6.5, 12.5, 18.5]),
         ("ZT0.1 ZT0.2 ZT3.7 ZT9.4 ZT17.9", [0.1, 0.2, 3.7, 9.4, 17.9]),
         ("CT18.1 CT18.2 CT19.1 CT19.2", [18, 18, 19, 19]),
+        ("ZT0_I ZT0_II ZT8_I ZT8_II", [0, 0, 8, 8]),
         ("ZT-2 ZT2 ZT6", [-2, 2, 6]),
         ("CT0 CT12 day2_CT0 day2_CT12", [0, 12, 24, 36]),
         ("LD00 LD12 DD24 DD36", [0, 12, 24, 36]),
@@ -137,6 +138,7 @@ def test_two_lighting_regimes_at_the_same_hours_are_groups():
         header("{g}_{t}_{r}", hours=[0, 1, 5, 12, 30])[0],
         header("{g}{t}_{r}")[0],
         [str(number) for number in range(1, 25)],
+        header("{g}_{t}_{r}", hours=range(1, 7))[0],
         ["ZT0.1", "ZT6.2", "ZT12.3", "ZT18.4"],
     ],
 )

@@ -7,13 +7,14 @@ import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError, listing
-from circaflow.study.names import match_names, split_names
+from circaflow.study.names import match_names, timed_names
 from circaflow.study.times import spelling
 from circaflow.study.vocabulary import describes_samples, names_genes, names_time
 from circaflow.tables import Matrix
 from circaflow.tables.numbers import looks_numeric, number_texts
 
 _JUDGED_NAMES = 200
+_END = 30
 _MOST_NAME_PARTS = 4
 _LONGEST_LABEL = 40
 
@@ -37,7 +38,7 @@ def has_samples_in_columns(matrix: Matrix, samples: Sequence[str]) -> bool:
 def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
     """Turn a table round if the listed `samples`, or else times, run down its side."""
     values = matrix.values
-    is_description = np.array([describes_samples(name) for name in values.columns])
+    is_description = _are_descriptions(values.columns)
     side = [
         matrix.annotation.reset_index(allow_duplicates=True),
         values.loc[:, is_description].reset_index(drop=True).apply(number_texts),
@@ -61,10 +62,7 @@ def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
 def arranged(matrix: Matrix, samples: Sequence[str]) -> Arranged:
     """Name the samples in a matrix's columns, and part the rows that describe them from genes."""
     values, annotation, header = matrix.values, matrix.annotation, matrix.header
-    is_description = np.zeros(len(values), bool)
-    # Most genes have a digit, and no label has.
-    plain = np.flatnonzero([not name[-1:].isdecimal() for name in values.index])
-    is_description[plain] = [describes_samples(name) for name in values.index[plain]]
+    is_description = _are_descriptions(values.index)
     if is_description.any():
         rows = values[is_description].set_axis(header.columns, axis=1)
         header = pd.concat([header, rows.T.apply(number_texts).T])
@@ -83,6 +81,14 @@ def arranged(matrix: Matrix, samples: Sequence[str]) -> Arranged:
         annotation.set_axis(genes),
         _descriptions(header, names),
     )
+
+
+def _are_descriptions(names: pd.Index) -> np.ndarray:
+    """People add them at either end. In between, Rep and Pmi are the fly's genes."""
+    found = np.zeros(len(names), bool)
+    for end in (slice(_END), slice(-_END, None)):
+        found[end] = [describes_samples(name) for name in names[end]]
+    return found
 
 
 def _sample_names(header: pd.DataFrame, samples: Sequence[str]) -> list[str]:
@@ -109,9 +115,7 @@ def _has_times(header: pd.DataFrame, or_guesses: bool = False) -> bool:
     for label, cells in header.iloc[:, :_JUDGED_NAMES].iterrows():
         if names_time(label) and spelling(cells):
             return True
-        found = split_names(list(cells))
-        times = found["time_point" if or_guesses and "time_point" in found else "time"]
-        if (times != "").mean() > 0.5:
+        if 2 * len(timed_names(list(cells), or_guesses)) > len(cells):
             return True
     return False
 

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from circaflow.annotation import strip_version
 from circaflow.errors import InputError, listing, located
@@ -43,11 +45,11 @@ def read_measurements(
     values, symbols = matrix.values, symbols_in(matrix.annotation)
     if len(matrix.samples.columns):
         note(f"{path}: read as a description of the samples: {listing(matrix.samples.columns)}.")
-    is_summary = values.index.str.fullmatch(_SUMMARY_ROWS)
+    is_summary = _are_like(values.index, _SUMMARY_ROWS)
     if is_summary.any():
         note(f"{path}: {listing(values.index[is_summary])} are not genes, and are left out.")
         values, symbols = values[~is_summary], symbols[~is_summary]
-    dates = values.index[values.index.str.fullmatch(_DATE, case=False)].unique()
+    dates = values.index[_are_like(values.index, f"(?i){_DATE}")].unique()
     spoiled = (
         f" A spreadsheet has turned gene symbols into dates: {listing(dates)}. Export the "
         "matrix again with that column as text, or use gene IDs."
@@ -118,6 +120,11 @@ def anndata_sheet(path: Source) -> pd.DataFrame | None:
     """The sample table of an AnnData, as text. Any other matrix has none."""
     data = anndata_of(path, backed="r")
     return None if data is None else as_text(data.obs).rename_axis("sample")
+
+
+def _are_like(names: pd.Index, pattern: str) -> np.ndarray:
+    matches = pc.match_substring_regex(pa.array(names, pa.string()), f"^(?:{pattern})$")
+    return matches.to_numpy(zero_copy_only=False)
 
 
 def _merge_duplicates(values: pd.DataFrame, how: str, scale: str) -> pd.DataFrame:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.study.frames import float_values
-from circaflow.study.names import match_names, split_names
-from circaflow.study.vocabulary import is_header_label
+from circaflow.study.names import match_names, timed_names
+from circaflow.study.vocabulary import describes_samples, is_header_label
 from circaflow.tables import Matrix, MatrixFile
 from circaflow.tables.frames import numbers_and_text
 from circaflow.tables.layout import find_layout
@@ -32,14 +32,13 @@ def open_matrix(
         matrix = _frame_matrix(pd.DataFrame(source.content, copy=False))
         return matrix, lambda: matrix
     layout = find_layout(source, sheet=sheet)
-    file = MatrixFile(layout, partial(_sample_columns, samples), is_header_label)
+    file = MatrixFile(layout, partial(_sample_columns, samples), describes_samples, is_header_label)
     return file.outline(), file.read
 
 
 def _sample_columns(samples: Sequence[str], header: list[str]) -> list[object]:
     """A column that is named like a sample is one: text in it is an error, not annotation."""
-    times = split_names(header)["time"]
-    return [*match_names(samples, header).values(), *times.index[times != ""]]
+    return [*match_names(samples, header).values(), *timed_names(header)]
 
 
 def _frame_matrix(frame: pd.DataFrame) -> Matrix:

@@ -16,9 +16,10 @@ NUMBERING = re.compile(
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W_]+")
-_COUNTER = re.compile(r"(?<![^\W_])(?P<value>\d+[a-d]?|[A-Za-z])(?![^\W_]|[+/])")
+_COUNTER = re.compile(r"(?<![^\W_])(?P<value>\d+[a-d]?|III?|IV|[A-Za-z])(?![^\W_]|[+/])")
 _NUMBERED_WORD = re.compile(r"(?<![^\W_])(?P<stem>[^\W_]*[^\W\d_])(?P<value>\d+)(?![^\W_]|-/|[+/])")
 _GENE_FAMILY = re.compile(r".*(?:per|cry|bmal|dec|nr1d)", re.IGNORECASE)
+_ROMAN = ("i", "ii", "iii", "iv", "v")
 _GONE = "\1"
 _MOST_NUMBERED_GROUPS = 5
 
@@ -80,7 +81,8 @@ def _counts_replicates(field: Field, samples: int) -> bool:
     if all(value.isalpha() for value in values):
         # Replicates are lettered from A on, after the time, while F and M are sexes.
         follows_time = all(CUT in match.string[: match.start()] for match in matches)
-        return follows_time and values == set(ascii_lowercase[: len(values)])
+        counts = (set(series[: len(values)]) for series in (ascii_lowercase, _ROMAN))
+        return follows_time and values in counts
     if not all(value[0].isdecimal() for value in values):
         return False
     numbers = {int(value.rstrip("abcd")[:9]) for value in values}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,7 @@ _KINDS = {
     "bare": rf"(?<![a-z]){_NUMBER}(?![a-z]{{2}}|\d)",
     "joined": rf"(?<=[a-z]){_NUMBER}",
 }
+_BARE = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
 _DAY = re.compile(r"(?<![a-z])(?:(?P<word>day)[ _.-]?|d)(?P<day>\d+)(?!\d)", re.IGNORECASE)
 _FRACTIONS_OF_AN_HOUR = {0, 0.25, 0.33, 0.5, 0.67, 0.75}
 
@@ -47,11 +49,11 @@ class _Candidate:
     matches: Matches
     has_odd_fractions: bool = False
 
-    @property
+    @cached_property
     def found(self) -> list[re.Match[str]]:
         return [match for match in self.matches if match]
 
-    @property
+    @cached_property
     def numbers(self) -> np.ndarray:
         return np.unique([_number(match) for match in self.found])
 
@@ -62,13 +64,14 @@ class _Candidate:
 
 def find_time_field(names: list[str], numbering: re.Pattern[str]) -> TimeField | None:
     """Choose the likeliest field. Numbers within a match of `numbering` are never times."""
-    masked = [numbering.sub(lambda match: "~" * len(match[0]), name) for name in names]
-    candidates = [
-        candidate
-        for kind in _KINDS
-        for candidate in _candidates(kind, masked if kind in ("bare", "joined") else names)
-        if _could_be_time(candidate)
-    ]
+    candidates: list[_Candidate] = []
+    masked = names
+    for kind in _KINDS:
+        if kind == "bare":
+            masked = [numbering.sub(lambda match: "~" * len(match[0]), name) for name in names]
+        candidates += filter(_could_be_time, _candidates(kind, masked))
+        if any(all(_likelihood(candidate)) for candidate in candidates):
+            break
     if not candidates:
         return None
     best = max(candidates, key=_likelihood)  # of equals, the first
@@ -88,12 +91,12 @@ def _number(match: re.Match[str]) -> float:
 
 def _candidates(kind: str, names: list[str]) -> Iterator[_Candidate]:
     """Read the dot as a decimal mark, unless the header as a whole shows that it parts fields."""
-    decimals, wholes = (_fields(kind, names, fraction) for fraction in (r"(?:[.,]\d+)?", r"(?!\d)"))
-    for field in decimals:
+    for field in _fields(kind, names, r"(?:[.,]\d+)?"):
         written = [float(match["number"].replace(",", ".")) for match in field.found]
         if set(np.round(np.mod(written, 1), 2)) <= _FRACTIONS_OF_AN_HOUR:
             yield field
             continue
+        wholes = _fields(kind, names, r"(?!\d)")
         schedules = [whole for whole in wholes if is_schedule(whole.numbers)]
         parted = [whole for whole in schedules if len(whole.numbers) < len(field.numbers)]
         yield from parted or [replace(field, has_odd_fractions=bool(schedules))]
@@ -128,7 +131,9 @@ def _could_be_time(field: _Candidate) -> bool:
     if field.kind == "joined":
         return False
     is_alone = all(match.string.strip(" _.-~") == match[0] for match in found)
-    return is_alone or (numbers[0] != 1 and 2 * len(numbers) <= len(found))
+    # A lone count from 1 numbers replicates. Beside a second one, it may number time points.
+    has_second = len(numbers) > 3 and all(len(_BARE.findall(match.string)) > 1 for match in found)
+    return is_alone or ((numbers[0] != 1 or has_second) and 2 * len(numbers) <= len(found))
 
 
 def _is_certain(field: _Candidate) -> bool:

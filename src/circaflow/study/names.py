@@ -8,7 +8,7 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing, suggestion
 from circaflow.study.name_groups import NUMBERING, find_groups
-from circaflow.study.name_times import find_time_field
+from circaflow.study.name_times import TimeField, find_time_field
 
 _LONGEST_NAME = 200
 # A path's folders, and what aligners and scanners add. The slash of Bmal1-/- is no folder's.
@@ -29,17 +29,30 @@ def split_names(names: Sequence[str]) -> pd.DataFrame:
     [['ZT4', 'WT'], ['ZT4', 'WT'], ['ZT10', 'KO'], ['ZT10', 'KO']]
     """
     table = pd.DataFrame("", index=list(names), columns=["time", "condition"], dtype=object)
-    stems = _without_r_marks([_FILE_PARTS.sub("", name[-_LONGEST_NAME:]) for name in names])
-    if field := find_time_field(stems, NUMBERING):
+    if field := _time_field(names):
         table["time" if field.is_certain else "time_point"] = field.times
         table["condition"] = find_groups(field.rests, field.times)
     return table
 
 
+def timed_names(names: Sequence[str], or_guesses: bool = False) -> list[str]:
+    """Those of a set of names that hold a time."""
+    field = _time_field(names)
+    if field is None or not (field.is_certain or or_guesses):
+        return []
+    return [name for name, time in zip(names, field.times, strict=True) if time]
+
+
+def _time_field(names: Sequence[str]) -> TimeField | None:
+    stems = _without_r_marks([_FILE_PARTS.sub("", name[-_LONGEST_NAME:]) for name in names])
+    return find_time_field(stems, NUMBERING)
+
+
 def _without_r_marks(names: list[str]) -> list[str]:
     """R puts an X before a number, and makes repeated names unique as ZT4.1 or ZT4...7."""
-    if all(re.match(r"X\d", name) for name in names):
-        names = [name[1:] for name in names]
+    unmarked = [re.sub(r"^X(?=\d)", "", name) for name in names]
+    if 2 * sum(map(str.__ne__, names, unmarked)) > len(names):
+        names = unmarked
     names = [re.sub(r"\.{3}(\d+)$", r"_rep\1", name) for name in names]
     present, renamed = set(names), []
     for name in names:

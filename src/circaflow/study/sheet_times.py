@@ -14,6 +14,7 @@ from circaflow.tables import find_column
 from circaflow.tables.numbers import is_missing
 
 _LIKE_TIME = re.compile(r"time|hour|zeitgeber|(?<![a-z])(?:zt|ct|tod|tp|hrs?)(?![a-z])", re.I)
+_TIME_WORD = "(dawn|dusk|afternoon|noon|midday|midnight|morning|evening|night)"
 _JUDGED_VALUES = 300
 _OR_ORDER = "To infer all times from the genes instead, set `analyses: [ordering]`."
 
@@ -85,6 +86,8 @@ def time_question(sheet: pd.DataFrame) -> str | None:
 def _may_hold_times(name: str, cells: pd.Series) -> bool:
     """Names may hide a time in any way. In other columns, a number or T2 is an age or a stage."""
     values = pd.Series(cells.unique()[:_JUDGED_VALUES])
+    if values.str.casefold().str.extract(_TIME_WORD)[0].nunique() > 2:
+        return True
     found = split_names(list(values))
     if name in ("sample", "title") and "time_point" in found:
         return True

@@ -58,6 +58,8 @@ class MatrixFile:
     ----------
     samples_among
         Picks the header's cells that must stand over numbers, whatever the first rows suggest.
+    is_side
+        Tells a column that can name the rows when the first one holds values.
     is_label
         Tells the name of a further header row from that of a row of values.
     """
@@ -66,13 +68,18 @@ class MatrixFile:
         self,
         layout: Layout,
         samples_among: Callable[[list[str]], Collection[object]],
+        is_side: Callable[[str], bool],
         is_label: Callable[[str], bool],
     ) -> None:
         self.path = layout.grid.path
         check_size(self.path, _fewest_rows(layout), len(layout.header))
         self.layout, rows = split_header(layout, is_label)
         numeric = set(samples_among(self.layout.header))
-        self.names, self.numbers, self.texts = _sort_columns(self.path, self.layout, numeric)
+        header = self.layout.header
+        sides = [index for index, name in enumerate(header) if is_side(name)]
+        if sides and not is_label(header[0]) and _starts_with_values(self.layout):
+            numeric.add(header[0])
+        self.names, self.numbers, self.texts = _sort_columns(self.path, self.layout, numeric, sides)
         cells = np.array(rows, dtype=object)
         self.header = pd.DataFrame(cells[:, self.numbers], index=cells[:, self.names])
 
@@ -145,8 +152,15 @@ def check_size(path: object, rows: int, columns: int, may_be_long: bool = True) 
         )
 
 
+def _starts_with_values(layout: Layout) -> bool:
+    cells = [row[0] for _, row in layout.head if not is_missing(row[0])]
+    is_numbering = all(map(str.isdecimal, cells)) and cells == sorted(cells, key=int)
+    has_name = column_key(layout.header[0]) not in _MARGINS and not is_annotation(layout.header[0])
+    return has_name and all(map(looks_numeric, cells)) and not is_numbering
+
+
 def _sort_columns(
-    path: PathLike, layout: Layout, numeric: set[object]
+    path: PathLike, layout: Layout, numeric: set[object], sides: list[int]
 ) -> tuple[int, list[int], list[int]]:
     """Tell the column of row names, the columns of numbers and those of annotation."""
     header = layout.header
@@ -175,6 +189,8 @@ def _sort_columns(
             f"{layout.header_line}). It needs one header row, then a gene in each row."
         )
     if first == 0:
+        if sides and not text_columns:
+            return sides[0], [index for index in number_columns if index != sides[0]], []
         if not text_columns:
             raise InputError(f"{path} has no column of gene names. Add one before {header[0]!r}.")
         return text_columns[0], number_columns, text_columns[1:]

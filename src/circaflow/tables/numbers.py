@@ -79,7 +79,7 @@ class NumberReader:
         if self.decimal_mark is None:
             with suppress(pa.ArrowInvalid):
                 return cells.cast(pa.int64()).to_numpy().astype(float)
-            is_marked = pc.match_substring_regex(cells, "[.,]")
+            is_marked = pc.or_(pc.match_substring(cells, "."), pc.match_substring(cells, ","))
             if pc.any(is_marked).as_py():
                 parts = (cells.filter(mask)[:5_000] for mask in (pc.invert(is_marked), is_marked))
                 evidence = [cell.strip() for part in parts for cell in part.to_pylist()]
