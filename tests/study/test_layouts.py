@@ -189,7 +189,9 @@ def test_with_a_sheet_either_way_round(tmp_path, layout, is_turned):
 
 def test_columns_may_name_the_samples_and_header_rows_add_to_a_sheet(tmp_path):
     (tmp_path / "m.tsv").write_text(text([["gene", *IDS], ["Time (h)", *HOURS], *BODY]), "utf-8")
-    (tmp_path / "s.tsv").write_text(text(turn([["condition", *GROUPS], ["library", *IDS]])))
+    (tmp_path / "s.tsv").write_text(
+        text(turn([["condition", *GROUPS], ["library", *IDS], ["time_h", *[""] * len(IDS)]]))
+    )
     assert_design(
         tmp_path / "m.tsv", samples=str(tmp_path / "s.tsv"), columns={"sample": "library"}
     )

@@ -55,8 +55,8 @@ def _with_header_rows(
     sheet: pd.DataFrame, described: pd.DataFrame, matches: dict[object, object]
 ) -> pd.DataFrame:
     """Add what only the matrix tells. Where the sheet has times, they alone count."""
-    known = set(map(column_key, sheet.columns))
-    has_times = any(names_time(name) and cells.any() for name, cells in sheet.items())
+    known = {column_key(name) for name, cells in sheet.items() if cells.any()}
+    has_times = any(names_time(name) for name in sheet if column_key(name) in known)
     added = {
         name: [cells.get(matches.get(sample), "") for sample in sheet.index]
         for name, cells in described.items()

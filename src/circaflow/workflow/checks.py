@@ -72,7 +72,10 @@ def _refuse_unread_times(project: Project, data: Dataset) -> None:
     if is_asked or data.settings(OrderingSettings).changed():
         return
     sheet = project.sheet(data.name.partition("/")[0])
-    if (not data.is_timed or sheet["time"].isna().all()) and (question := time_question(sheet)):
+    has_none = sheet["time"].isna().all()
+    if has_none and "time" in (data.config["columns"] or {}):  # the config blanks the times
+        return
+    if (has_none or not data.is_timed) and (question := time_question(sheet)):
         raise InputError(question)
 
 
