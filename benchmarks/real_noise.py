@@ -1,4 +1,4 @@
-"""Print the real-data tables of docs/error-rates.md: `python -m benchmarks.real_noise [section]`."""
+"""Print the real-data tables of docs/error-rates.md: `python -m benchmarks.real_noise [part]`."""
 
 import logging
 import sys

@@ -232,3 +232,56 @@ def test_large_designs_with_gaps_get_the_tests_of_the_general_solver(many, monke
     for table, expected in zip(fast, tables(), strict=True):
         assert table["status"].tolist() == expected["status"].tolist()
         assert_allclose(table["p"], expected["p"], 1e-4 if many == "conditions" else 0.05)
+
+
+@pytest.mark.parametrize(("times", "period", "other"), [(4, 24, 12), (8, 12, 24)])
+def test_genes_with_another_period_are_no_time_points_effect(times, period, other):
+    samples = one_group(3, np.arange(times) * 24 / times)
+    values = noise(samples)
+    values[:200] += 2 * cosines(samples, np.arange(200), period)
+    values[200:500] += 3 * cosines(samples, np.arange(300), other)
+    assert share(analyse(values, samples, period=period).rhythm["p"][:200]) > 0.8
+
+
+def test_zeros_among_high_counts_make_no_changes():
+    samples, rng = timed_samples(), np.random.default_rng(1)
+    size = np.where(np.arange(1000) < 100, 0.25, 20)[:, None]
+    counts = rng.negative_binomial(size, size / (size + 300), (1000, 24)).astype(float)
+    assert not analyse(counts, samples, "counts").differential_rhythm["significant"].any()
+
+
+@pytest.mark.parametrize("genes", [2, 5])
+def test_a_few_counts_are_analysed(genes):
+    samples = timed_samples()
+    counts = np.random.default_rng(1).poisson(200, (genes, 24)).astype(float)
+    assert analyse(counts, samples, "counts").rhythm["p"].notna().all()
+
+
+def test_many_genes_that_rise_in_one_group_do_not_lower_the_others():
+    samples, rng = timed_samples(replicates=3), np.random.default_rng(1)
+    values = 0.2 * noise(samples, 2000) + 8
+    values += 0.1 * rng.standard_normal((2000, 6)) @ rng.standard_normal((6, 36))
+    values[:600] += np.outer(rng.uniform(0.5, 1.5, 600), is_second(samples))
+    changes = analyse(values, samples).differential_expression["log2_fold_change"]
+    assert abs(changes[600:].median()) < 0.02
+
+
+@pytest.mark.parametrize("kind", ["tpm", "a limit, then normalising"])
+def test_a_damped_rhythm_is_not_a_lost_one(kind):
+    samples, rng = timed_samples(replicates=3), np.random.default_rng(1)
+    logs = 0.3 * noise(samples, 400) + 2
+    logs[:100] += cosines(samples, np.arange(100)) - 4.5 * is_second(samples)
+    if kind == "tpm":
+        found = analyse(2**logs, samples, "tpm")
+    else:
+        found = analyse(np.maximum(logs, 0) + 5 + rng.normal(0, 0.02, 36), samples)
+    assert share(found.differential_rhythm["p"][:100]) < 0.1
+
+
+def test_decays_at_many_rates_are_no_rhythms():
+    samples, rng = one_group(2), np.random.default_rng(1)
+    values = noise(samples)
+    values[:300] += 8 * np.exp(-samples["time"].to_numpy() / rng.uniform(3, 24, (300, 1)))
+    found = analyse(values, samples)
+    assert found.record["trends"] == 2
+    assert share(found.rhythm["p"][:300]) < 0.09

@@ -13,6 +13,7 @@ from circaflow.stats.linear_model import filled
 from circaflow.stats.normalization import by_level
 
 _ENOUGH_GENES = 3000
+_ENOUGH_FOR_TRENDS = 10_000  # few genes may follow one
 _NOISY = 3  # times the variance of its group's median sample
 _LEAST_FREE = 0.3
 _FEWEST_DF_FOR_WEIGHTS = 6
@@ -23,9 +24,9 @@ def find_adjustment(values: np.ndarray, model: RhythmModel, floored: np.ndarray)
     adjustment = Adjustment.none(len(model.time))
     if not model.settings.choices.safeguards or model.curve_stratum.units is not None:
         return adjustment
-    values = _representative(values, floored)
-    values = filled(values, model.curve_stratum.space)
+    values = filled(_representative(values, floored), model.curve_stratum.space)
     adjustment = replace(adjustment, trends=find_trends(values, model))
+    values = _evenly(values, _ENOUGH_GENES)
     model = replace(model, adjustment=adjustment)
     model = replace(model, adjustment=replace(adjustment, weights=_weights(values, model)))
     return NoiseSurvey(values, model).adjustment()
@@ -36,7 +37,11 @@ def _representative(values: np.ndarray, floored: np.ndarray) -> np.ndarray:
     flaws = np.count_nonzero(np.isnan(values) | floored, axis=1)
     order = by_level(values)
     order = order[flaws[order] <= np.median(flaws)]
-    return values[order[np.unique(np.linspace(0, len(order) - 1, _ENOUGH_GENES).astype(int))]]
+    return values[_evenly(order, _ENOUGH_FOR_TRENDS)]
+
+
+def _evenly(rows: np.ndarray, most: int) -> np.ndarray:
+    return rows[np.unique(np.linspace(0, len(rows) - 1, most).astype(int))]
 
 
 def _weights(values: np.ndarray, model: RhythmModel) -> np.ndarray:

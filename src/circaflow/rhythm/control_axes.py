@@ -24,7 +24,11 @@ _CONTROLS = 12  # of each kind
 _FEWEST_REPLICATE_AXES = 3
 _FEWEST_FLAT_GENES = 5
 _FLAT_P = 0.1  # a gene below this may have a sharp waveform, which is no time point's effect
-_QUANTILE = 0.95
+# With few times, a time point's effect cannot be told from a harmonic that most genes have.
+_MOST_FROM_HARMONIC = 1.6
+_OTHER_PERIOD_P = 0.002
+# Factors fail in the tail, while a time point's effect shows in the typical gene.
+_TAIL, _TYPICAL = 0.95, 0.5
 _DOUBT = 0.5  # standard errors that are taken off the time points' inflation
 
 
@@ -150,6 +154,11 @@ class NoiseSurvey:
         found = find_factors(self._apparent, self._coordinates, count)
         size, noise = found.without(self._apparent, self._coordinates)
         is_flat = f_tail(size / noise, len(found.leak), found.df) > _FLAT_P
+        if between:  # and a gene with another period stands out along these very axes
+            own = np.mean(self._coordinates[:, between] ** 2, axis=1)
+            others = self._coordinates[:, within.start :]
+            f = own / np.maximum(np.mean(others**2, axis=1), 1e-12)
+            is_flat &= f_tail(f, len(between), others.shape[1]) > _OTHER_PERIOD_P
         if is_flat.sum() < _FEWEST_FLAT_GENES:
             between, is_flat = range(0), np.full(len(size), True)
 
@@ -169,6 +178,8 @@ class NoiseSurvey:
             error = np.log(baseline).std(ddof=1) / np.sqrt(len(with_harmonic))
             ratio = min(excess.mean(), with_harmonic.mean()) / baseline.mean()
             by_time_points = max(float(ratio * np.exp(-_DOUBT * error)), 1)
+            if not harmonic:
+                by_time_points = min(by_time_points, _MOST_FROM_HARMONIC)
         total = max(float(in_all.mean() * by_time_points), 1)
         return Inflation(total, min(by_time_points, total))
 
@@ -181,10 +192,10 @@ class NoiseSurvey:
         apparent, others = self._coordinates[:, [axis]] / spread, others / spread
         found = find_factors(apparent, others, count)
         size, own_noise = found.without(apparent, others)
-        expected = special.fdtri(1, found.df, _QUANTILE)
-        ratio, left = size / own_noise / expected, own_noise * spread[:, 0] ** 2
-        in_all, in_flat = (
-            max(np.quantile(ratio[genes], _QUANTILE) * left[genes].sum() / noise[genes].sum(), 1e-6)
-            for genes in (slice(None), is_flat)
-        )
-        return in_all, in_flat
+        f, left = size / own_noise, own_noise * spread[:, 0] ** 2
+
+        def excess(genes: np.ndarray | slice, level: float) -> float:
+            ratio = np.quantile(f[genes], level) / special.fdtri(1, found.df, level)
+            return max(ratio * left[genes].sum() / noise[genes].sum(), 1e-6)
+
+        return excess(slice(None), _TAIL), excess(is_flat, _TYPICAL)

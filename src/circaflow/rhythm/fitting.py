@@ -121,7 +121,7 @@ def fit_rhythms(
         "contrasts": list(contrasts),
         "rhythm_covariates": list(model.rhythm_covariates),
         "subject_correlation": analysis.full.correlation if is_correlated else None,
-        "voom": counts is not None,
+        "voom": readings.counts is not None,
         "notes": notes,
     }
     if not settings.choices.safeguards:

@@ -61,12 +61,14 @@ def limorhyde(
         {"condition": condition, "reference": reference, **settings}
     )
     given = read_input(expression, samples, layer=layer)
-    frame = comparable_samples(given.expression, model) if counts is None else given.expression
+    frame = given.expression
     if counts is not None:
         counts = read_input(counts, is_log2=False).expression.reindex_like(frame)
         if not np.all(counts >= 0):
             raise InputError("`counts` needs a count for each gene and sample of `expression`.")
     elif model.voom:
         raise InputError("`voom` needs read counts: give them as `counts`.")
+    else:
+        frame = comparable_samples(frame, given.samples, model)
     fit = fit_rhythms(frame, read_design(given.samples, model), counts)
     return call_genes(fit, cutoffs).with_symbols(symbols_of(frame.index, given.symbols))

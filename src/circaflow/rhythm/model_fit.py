@@ -20,7 +20,7 @@ class ModelFit:
     """Fits each stratum of `model` when it is first needed.
 
     The variances' prior follows the level of expression if `has_trend`: by default, unless
-    `weights` do so already.
+    `weights` do so already. `slopes`, genes by groups, say how far a pseudocount damps a curve.
     """
 
     def __init__(
@@ -29,9 +29,10 @@ class ModelFit:
         model: RhythmModel,
         weights: np.ndarray | None = None,
         has_trend: bool = False,
+        slopes: np.ndarray | None = None,
     ) -> None:
         self.values, self.model, self.weights = values, model, weights
-        self.has_trend = has_trend or weights is None
+        self.has_trend, self.slopes = has_trend or weights is None, slopes
         self._fits: dict[Stratum, StratumFit] = {}
 
     @cached_property
@@ -39,7 +40,7 @@ class ModelFit:
         model = self.model.without_factors
         if model is self.model:
             return self
-        return ModelFit(self.values, model, self.weights, self.has_trend)
+        return ModelFit(self.values, model, self.weights, self.has_trend, self.slopes)
 
     @cached_property
     def shared_amplitude(self) -> np.ndarray:
@@ -95,7 +96,17 @@ class ModelFit:
             estimate = self.between_subjects(estimate, rows)
         if leaks:
             estimate = fit.misfit.correct(estimate, fit.wave_fit.estimate(rows)[0])
-        return plain_fit.with_gaps(estimate, rows, self.shared_amplitude)
+        return self._with_damping(plain_fit.with_gaps(estimate, rows, self.shared_amplitude), rows)
+
+    def _with_damping(self, estimate: Estimate, rows: np.ndarray) -> Estimate:
+        """Allow for one rhythm that a pseudocount damps more in one group than in another."""
+        on_curves = rows[:, self.model.mean_count :]
+        if self.slopes is None or not on_curves.any():
+            return estimate
+        by_group = on_curves.reshape(len(rows), -1, self.model.basis.size)
+        leak = np.tensordot(self.slopes, by_group, (1, 1))
+        undamped = self.shared_amplitude / self.slopes.mean(axis=1)
+        return estimate.with_error(undamped**2 / 2, leak @ leak.transpose(0, 2, 1), np.inf)
 
     def between_subjects(self, estimate: Estimate, rows: np.ndarray) -> Estimate:
         """Widen an estimate of curves to hold for new subjects, who have rhythms of their own."""

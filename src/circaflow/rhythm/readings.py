@@ -12,8 +12,10 @@ from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.model_fit import ModelFit
 from circaflow.rhythm.status import OK, gene_status
 from circaflow.stats import floors
-from circaflow.stats.counts import effective_library_sizes, log_millions, voom
+from circaflow.stats.counts import MIN_COUNT, effective_library_sizes, log_millions, voom
 from circaflow.stats.linear_model import Blocks, LinearFit, fit_linear_model
+
+_FEWEST_FOR_VOOM = 50  # genes, to show how the variance follows the count
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,14 @@ class Readings:
         """The fit in which curves are compared, where a floor has flattened none of them."""
         if not self.model.settings.choices.safeguards:
             return self.fit
-        genes = self.floored.any(axis=1)
+        genes, codes, slopes = self.floored.any(axis=1), self.model.conditions.codes, None
+        groups = Blocks(np.zeros(len(self.model.time), int) if codes is None else codes)
+        if self.counts is not None:
+            genes &= np.fmin.reduce(groups.means(self.counts), axis=1) < MIN_COUNT
+        elif codes is not None:
+            slopes = floors.pseudocount_slopes(self.values, groups.means(self.values))
         if not genes.any():
-            return self.fit
+            return self.fit if slopes is None else ModelFit(self.values, self.model, slopes=slopes)
         values = self.values.copy()
         if self.counts is None or self.weights is None or self.sizes is None:
             weights = np.ones(values.shape)
@@ -57,7 +64,7 @@ class Readings:
             offsets = log_millions(self.sizes)
             working = floors.beneath_zero(self.counts[genes], offsets, voomed, least, self._fitted)
         values[genes], weights[genes] = working
-        return ModelFit(values, self.model, weights, has_trend=self.counts is None)
+        return ModelFit(values, self.model, weights, self.counts is None, slopes)
 
     def _fitted(self, values: np.ndarray, weights: np.ndarray | None) -> LinearFit:
         model, stratum = self.model, self.model.curve_stratum
@@ -77,6 +84,9 @@ def take_readings(
     expression: pd.DataFrame, model: RhythmModel, counts: pd.DataFrame | None = None
 ) -> Readings:
     """Take log2 `expression`, or `counts` with voom's weights. Adjust a model that is not yet."""
+    is_small = counts is not None and len(counts) < _FEWEST_FOR_VOOM
+    if is_small and model.settings.choices.safeguards:
+        counts = None
     frame = expression if counts is None else counts
     given = (frame if frame.columns.equals(model.samples) else frame[model.samples]).to_numpy()
     status = gene_status(given)

@@ -190,7 +190,7 @@ class StratumFit:
     def with_gaps(self, estimate: Estimate, rows: np.ndarray, amplitude: np.ndarray) -> Estimate:
         """Allow for a shared waveform that a gene's gaps show to each group differently."""
         genes, fits = self._gap_fits
-        if not fits or not rows[:, self.whole.model.mean_count :].any():
+        if not fits:
             return estimate
         leak = np.zeros((len(amplitude), len(rows), len(fits)))
         leak[genes] = np.nan_to_num(np.stack([fit.estimate(rows)[0] for fit in fits], axis=2))

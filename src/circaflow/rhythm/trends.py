@@ -4,8 +4,6 @@ Within one day, a gene that only rises looks much like one that cycles. Across g
 a trend starts at the first time point, and the sharp edges of rhythms lie anywhere in the day.
 """
 
-from dataclasses import replace
-
 import numpy as np
 from scipy import special
 
@@ -14,10 +12,11 @@ from circaflow.stats.gene_solvers import interactions
 from circaflow.stats.linear_model import beyond
 
 _DECAY_RATES = (0.01, 1, 2, 3, 4, 6, 8)  # over the whole course; the first is a straight line
-_MOST_TRENDS = 2
+_SLOW, _FAST = 1, 5  # blends of these two come close to all the others
+_VARIED = 2  # times the noise, along the axis that tells genes' rates apart
 _ROTATIONS = 6
 _CLEAR_P = 1e-3
-_FEWEST_ERRORS = 3.5  # standard errors by which genes must favour a trend over its mirror image
+_FEWEST_ERRORS = 2.8  # standard errors by which genes must favour a trend over its mirror image
 _OVER_ROTATIONS = 3
 _LEAST_SHARE = 0.1  # of the clear rhythms; fewer genes do not pay for what a trend costs all others
 
@@ -26,19 +25,17 @@ def find_trends(values: np.ndarray, model: RhythmModel) -> np.ndarray:
     """Samples by shapes. `values` are genes by samples, with no gaps."""
     times = np.unique(model.time)
     progress = (model.time - times[0]) / (np.ptp(times) + np.median(np.diff(times)))
-    trends = model.adjusted.trends
-    for _ in range(_MOST_TRENDS):
-        poll = _Poll(values, replace(model, adjustment=replace(model.adjusted, trends=trends)))
-        rate = _DECAY_RATES[poll.best([_shape(progress, rate) for rate in _DECAY_RATES])]
-        excess, total = poll.votes(_shape(progress, rate))
-        if excess <= max(_FEWEST_ERRORS * total**0.5, _LEAST_SHARE * poll.rhythms()):
-            break
-        turns = (np.arange(1, _ROTATIONS) - 0.01) / _ROTATIONS
-        rivals = [poll.votes(_shape((progress - turn) % 1, rate))[0] for turn in turns]
-        if excess < _OVER_ROTATIONS * max(rivals):
-            break
-        trends = np.c_[trends, _shape(progress, rate)]
-    return trends
+    shapes, poll = [_shape(progress, rate) for rate in _DECAY_RATES], _Poll(values, model)
+    best = poll.best(shapes)
+    excess, total = poll.votes(shapes[best])
+    if excess <= max(_FEWEST_ERRORS * total**0.5, _LEAST_SHARE * poll.rhythms()):
+        return model.adjusted.trends
+    turns = (np.arange(1, _ROTATIONS) - 0.01) / _ROTATIONS
+    rivals = [poll.votes(_shape((progress - turn) % 1, _DECAY_RATES[best]))[0] for turn in turns]
+    if excess < _OVER_ROTATIONS * max(rivals):
+        return model.adjusted.trends
+    pair = np.c_[shapes[_SLOW], shapes[_FAST]]
+    return pair if poll.needs_both(shapes, shapes[best], pair) else shapes[best][:, None]
 
 
 def _shape(progress: np.ndarray, rate: float) -> np.ndarray:
@@ -69,7 +66,7 @@ class _Poll:
         return int(self._cycles.sum())
 
     def _columns(self, shape: np.ndarray) -> np.ndarray:
-        return interactions(self._model.conditions.columns, shape[:, None])
+        return interactions(self._model.conditions.columns, shape.reshape(len(shape), -1))
 
     def _followers(self, columns: np.ndarray) -> np.ndarray:
         left, is_clear = self._fit(columns)
@@ -81,14 +78,30 @@ class _Poll:
         genes = np.any([self._followers(own) for own in columns], axis=0)
         return int(np.argmin([np.log(self._fit(own)[0][genes]).sum() for own in columns]))
 
+    def needs_both(self, shapes: list[np.ndarray], single: np.ndarray, pair: np.ndarray) -> bool:
+        """Whether the genes that follow a trend differ in its rate, and the design can allow it."""
+        if not self._can_add(self._columns(pair)):
+            return False
+        genes = np.any([self._followers(self._columns(shape)) for shape in shapes], axis=0)
+        one, two = (
+            self._fit(self._columns(own))[0][genes]
+            for own in (single, np.c_[single, pair[:, 0] - pair[:, 1]])
+        )
+        terms = self._model.mean_count
+        df = len(single) - self._flat.shape[1] - 2 * terms
+        return bool(np.mean((one - two) / terms / (two / df)) > _VARIED)
+
+    def _can_add(self, columns: np.ndarray) -> bool:
+        added = beyond(columns, self._whole).shape[1]
+        return added == columns.shape[1] and self._model.curve_stratum.df > added
+
     def votes(self, shape: np.ndarray) -> tuple[int, int]:
         """How many more genes follow `shape` than its mirror image, and how many follow either.
 
         The mirror image has the same fitted curve, and departs from it in the opposite way.
         """
         columns = self._columns(shape)
-        added = beyond(columns, self._whole).shape[1]
-        if added < columns.shape[1] or self._model.curve_stratum.df - added < 1:
+        if not self._can_add(columns):
             return 0, 0
         mirrored = 2 * self._whole @ (self._whole.T @ columns) - columns
         ayes, noes = (int(self._followers(own).sum()) for own in (columns, mirrored))

@@ -15,6 +15,8 @@ from circaflow.stats.linear_model import LinearFit
 _STEPS = 5
 _HOPELESS = 0.1  # a value with less chance than this to rise above the floor says nothing
 _FEWEST_TIES = 5
+_NEARLY_ZERO, _HIGH = 0.1, 5  # log2
+_LONGEST_STEP = 3  # one wild count must not throw the iteration
 _VARIANCE_PRIOR_DF = 3
 
 Fit = Callable[[np.ndarray, np.ndarray], LinearFit]  # of values and weights; it keeps residuals
@@ -22,10 +24,21 @@ Working = tuple[np.ndarray, np.ndarray]  # values and their weights
 
 
 def at_floor(values: np.ndarray) -> np.ndarray:
-    """Mark the values that pile up at the least of the matrix, or of their gene.
+    """Mark the values that pile up at the least of the matrix, of their gene or of their sample.
 
     Rounding makes as many ties at the top as at the bottom. A floor does not.
     """
+    in_genes = _tied_at_least(values)
+    # Normalising moves a limit that all samples had to another value in each.
+    least = np.fmin.reduce(values, axis=0)
+    is_least = values == least
+    ties = np.count_nonzero(is_least, axis=0)
+    top_ties = np.count_nonzero(values == np.fmax.reduce(values, axis=0), axis=0)
+    is_piled = ties >= 3 * top_ties + _FEWEST_TIES
+    return in_genes | is_least & is_piled
+
+
+def _tied_at_least(values: np.ndarray) -> np.ndarray:
     lowest, highest = np.fmin.reduce(values, axis=1), np.fmax.reduce(values, axis=1)
     is_lowest = values == lowest[:, None]
     varies = lowest < highest
@@ -39,7 +52,8 @@ def at_floor(values: np.ndarray) -> np.ndarray:
 
 def beneath_limit(values: np.ndarray, floored: np.ndarray, typical: float, fit: Fit) -> Working:
     """For Gaussian log values that were raised to a limit. `typical` is a gene's variance."""
-    limit = np.fmin.reduce(values, axis=1)[:, None]
+    limit = np.max(values, axis=1, where=floored, initial=-np.inf, keepdims=True)
+    values = np.where(floored, limit, np.maximum(values, limit))
     working, weights = values, np.ones(values.shape)
     for _ in range(_STEPS):
         fitted, result = _fitted(fit, working, weights)
@@ -62,7 +76,7 @@ def beneath_zero(
     working, weights = voomed
     for _ in range(_STEPS):
         mean = np.maximum(2 ** (_fitted(fit, working, weights)[0] + offsets), _HOPELESS / 2)
-        working = np.log2(mean) - offsets + (counts / mean - 1) / np.log(2)
+        working = np.log2(mean) - offsets + np.minimum(counts / mean - 1, _LONGEST_STEP) / np.log(2)
         poisson = np.nan_to_num(1 / (mean * np.log(2) ** 2))
         weights = np.minimum(voomed[1], 1 / (poisson + least_variance))
     return np.where((counts == 0) & (mean < _HOPELESS), np.nan, working), weights
@@ -71,3 +85,11 @@ def beneath_zero(
 def _fitted(fit: Fit, values: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, LinearFit]:
     result = fit(values, weights)
     return values - result.residuals / np.sqrt(weights), result
+
+
+def pseudocount_slopes(values: np.ndarray, means: np.ndarray) -> np.ndarray | None:
+    """How much of a change shows at these `means`, if the `values` look like log2(x + 1)."""
+    least = np.fmin.reduce(values, axis=None)
+    if not (abs(least) < 1 + _NEARLY_ZERO and np.fmax.reduce(values, axis=None) > _HIGH):
+        return None
+    return 1 - 2 ** -np.nan_to_num(np.maximum(means, _NEARLY_ZERO), nan=_HIGH)

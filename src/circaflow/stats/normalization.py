@@ -7,7 +7,7 @@ import numpy as np
 
 from circaflow.progress import gene_blocks
 from circaflow.stats.floors import at_floor
-from circaflow.stats.linear_model import centred
+from circaflow.stats.linear_model import Blocks, centred
 
 FEWEST_GENES = 500
 _MOST_BANDS = 8
@@ -28,11 +28,11 @@ def by_level(values: np.ndarray) -> np.ndarray:
     return np.lexsort((np.sum(values**2, axis=1, where=seen).round(7), mean.round(9)))
 
 
-def normalized(values: np.ndarray) -> np.ndarray | None:
+def normalized(values: np.ndarray, groups: np.ndarray | None = None) -> np.ndarray | None:
     """Centre log2 `values`, genes by samples. Return None if there is no need, or too few genes.
 
     The shift's size is found in bands of expression, since a background or a pseudocount damps it
-    in the low ones. Values at a detection limit stay there.
+    in the low ones. Values at a detection limit stay there. `groups` are codes of the samples.
     """
     floored = at_floor(values)
     measured = np.count_nonzero(~np.isnan(values) & ~floored, axis=1)
@@ -43,6 +43,8 @@ def normalized(values: np.ndarray) -> np.ndarray | None:
         return None
     order = order[:: -(-len(order) // _ENOUGH_GENES)]
     shift, error, weights = _shift(values[order])
+    if groups is not None:
+        shift = _between_groups(values[order], shift, Blocks(groups))
     if np.sqrt(np.mean(shift**2)) < _ERRORS * error:
         return None
     response = centred(values[order]) @ shift / (shift @ shift)
@@ -56,7 +58,7 @@ def normalized(values: np.ndarray) -> np.ndarray | None:
         level = np.sum(block, axis=1, where=seen) / np.maximum(seen.sum(axis=1), 1)
         slope = np.interp(level, levels, np.clip(slopes, 0, _STEEPEST))
         moved = block - np.outer(slope * varies[rows], shift)
-        limit = np.where(floored[rows].any(axis=1), np.fmin.reduce(block, axis=1), -np.inf)
+        limit = np.max(block, axis=1, where=floored[rows], initial=-np.inf)
         result[rows] = np.where(floored[rows], block, np.maximum(moved, limit[:, None]))
     return result
 
@@ -83,6 +85,22 @@ def _shift(values: np.ndarray) -> tuple[np.ndarray, float, np.ndarray]:
     return shift - shift.mean(), max(error, 1e-12), weights
 
 
+def _between_groups(values: np.ndarray, shift: np.ndarray, groups: Blocks) -> np.ndarray:
+    """Move each group so that most genes do not differ, though many may go up and few down."""
+    means, sizes = groups.means(values - shift), np.bincount(groups.codes)
+    within = np.nansum((values - shift - means[:, groups.codes]) ** 2, axis=1)
+    within = (within + np.median(within)) / 2 / (len(shift) - len(sizes)) + 1e-24
+    moves, largest = np.zeros(len(sizes)), sizes.argmax()
+    for code, size in enumerate(sizes):
+        change = means[:, code] - means[:, largest]
+        known = ~np.isnan(change)
+        if known.any():
+            width = within[known] * (1 / size + 1 / sizes[largest])
+            moves[code] = _mode(change[known], width, float(np.median(change[known])))[0]
+    shift = shift + moves[groups.codes]
+    return shift - shift.mean()
+
+
 def _patterns(deviations: np.ndarray) -> np.ndarray:
     """The leading principal axes, samples by patterns, by subspace iteration from a few genes."""
     axes = deviations[:: len(deviations) // (4 * _PATTERNS)].T
@@ -106,8 +124,14 @@ def _to_mode(positions: np.ndarray, variance: np.ndarray) -> np.ndarray:
     if np.mean((white @ lean) ** 3) < 2 * _ERRORS * np.sqrt(6 / len(positions)):
         return np.zeros(len(lean))
     gauge = np.linalg.solve(root.T, lean)
-    along, width, mode = positions @ gauge, variance * (gauge @ gauge), 0.0
+    mode, nearness = _mode(positions @ gauge, variance * (gauge @ gauge), 0)
+    return mode * root @ lean if nearness >= _LEAST_AT_MODE else np.zeros(len(lean))
+
+
+def _mode(positions: np.ndarray, variance: np.ndarray, start: float) -> tuple[float, float]:
+    """Climb to where genes are densest, by mean shift. Also say how near the average gene is."""
+    mode = start
     for _ in range(_MODE_STEPS):
-        nearness = np.exp(-((along - mode) ** 2) / (2 * width))
-        mode = np.average(along, weights=nearness / variance + 1e-300)
-    return mode * root @ lean if nearness.mean() >= _LEAST_AT_MODE else np.zeros(len(lean))
+        nearness = np.exp(-((positions - mode) ** 2) / (2 * variance))
+        mode = np.average(positions, weights=nearness / variance + 1e-300)
+    return mode, nearness.mean()

@@ -16,6 +16,7 @@ from circaflow.study.transform import (
     check_scale,
     describe,
     kept_genes,
+    sample_groups,
     to_log2,
     without_placeholders,
 )
@@ -82,7 +83,9 @@ def build_study(
             steps.insert(0, "zeros, far below all other values, read as missing")
     kept = kept_genes(values, measured.scale, scaling)
     values = values if kept.all() else values[kept]
-    logs = centred_log2(values, measured.scale) if scaling.centres_samples else None
+    logs = None
+    if scaling.centres_samples:
+        logs = centred_log2(values, measured.scale, sample_groups(sheet, scaling))
     if logs is None:
         logs = to_log2(values, measured.scale, scaling)
     else:

@@ -49,6 +49,7 @@ class ScalingSettings(Settings):
 
     preset: Literal["calibrated", "published"] = "calibrated"
     normalize: Literal["auto", "quantile", "none"] = field(default="auto", kw_only=True)
+    condition: Sequence[str] = setting((), minItems=1)
 
     @property
     def choices(self) -> Preset:
@@ -67,7 +68,6 @@ class ScalingSettings(Settings):
 class QuestionSettings(ScalingSettings):
     """What is compared and what is allowed for, in every analysis."""
 
-    condition: Sequence[str] = setting((), minItems=1)
     reference: Sequence[object] = ()
     contrasts: Mapping[str, Any] | None = setting(
         type="object", propertyNames={"minLength": 1}, additionalProperties=_CONTRAST

@@ -9,10 +9,12 @@ from circaflow.stats.counts import effective_library_sizes, expressed_genes, lib
 from circaflow.stats.normalization import normalized
 from circaflow.study.frames import require_log2
 from circaflow.study.settings import ScalingSettings
+from circaflow.tables import find_column
 
 DEFAULT_SCALING = ScalingSettings()
 MIN_TPM = 0.5
 _LOG_CEILING = 25
+_FEWEST_IN_A_GROUP = 3
 _GAP = 4  # log2 units
 DESCRIPTIONS = {
     "log2": "log2 values, as given",
@@ -108,23 +110,36 @@ def to_log2(
     return _log2_with_floor(values) if scale == "linear" else values
 
 
-def centred_log2(values: np.ndarray, scale: str) -> np.ndarray | None:
+def sample_groups(samples: pd.DataFrame, scaling: ScalingSettings) -> np.ndarray | None:
+    """Codes of the condition's groups. A measure, with few samples at each value, has none."""
+    names = [find_column(samples.columns, name) for name in scaling.condition]
+    if not names or None in names:
+        return None
+    codes = samples[names].astype(str).groupby(names, dropna=False).ngroup().to_numpy()
+    return codes if np.bincount(codes).min() >= _FEWEST_IN_A_GROUP else None
+
+
+def centred_log2(values: np.ndarray, scale: str, groups: np.ndarray | None) -> np.ndarray | None:
     """Like `to_log2`, with the samples centred. None if they need not or cannot be."""
     if scale == "counts":
         return None
     if scale != "tpm":
-        return normalized(to_log2(values, scale))
+        return normalized(to_log2(values, scale), groups)
     # Composition scales a TPM, so it is undone before one is added.
-    logs = normalized(np.log2(np.where(values == 0, np.nan, values)))
+    logs = normalized(np.log2(np.where(values == 0, np.nan, values)), groups)
     return None if logs is None else to_log2(np.where(values == 0, 0, 2**logs), scale)
 
 
-def comparable_samples(logs: pd.DataFrame, scaling: ScalingSettings) -> pd.DataFrame:
+def comparable_samples(
+    logs: pd.DataFrame, samples: pd.DataFrame, scaling: ScalingSettings
+) -> pd.DataFrame:
     """Treat a function's log2 values as a study's are treated."""
     if not scaling.choices.safeguards:
         return logs
     values = without_placeholders(logs.to_numpy(), "log2")
-    centred = normalized(values) if scaling.centres_samples else None
+    centred = (
+        normalized(values, sample_groups(samples, scaling)) if scaling.centres_samples else None
+    )
     return pd.DataFrame(
         values if centred is None else centred, logs.index, logs.columns, copy=False
     )

@@ -71,8 +71,9 @@ def dodr(
         {"preset": preset, "period": period, "normalize": normalize}
         | dict.fromkeys(["condition", "categorical"], "condition")
     )
-    frame = comparable_samples(frame, settings)
-    model = build_model(read_design(groups.to_frame("condition").assign(time=hours), settings))
+    samples = groups.to_frame("condition").assign(time=hours)
+    frame = comparable_samples(frame, samples, settings)
+    model = build_model(read_design(samples, settings))
     (pair,) = group_pairs(model)
     guard = guard_of(take_readings(frame, model), pair) if calibrated else None
     table = compare_rhythms(frame.to_numpy(), model, pair, robust, guard).set_axis(frame.index)
