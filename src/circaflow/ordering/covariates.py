@@ -31,6 +31,9 @@ class Terms:
         """Orthonormal columns that span the design, with rows scaled by `weight`."""
         return column_space((self.matrix.T * weight).T)
 
+    def of_samples(self, rows: np.ndarray) -> "Terms":
+        return Terms(self.matrix[rows], self.terms)
+
     def remove_from(self, values: Array) -> Array:
         """Return the residuals of samples by genes."""
         basis = self.basis()

@@ -11,7 +11,9 @@ from circaflow.ordering.covariates import encode, learn_coding
 from circaflow.ordering.model import PhaseModel
 from circaflow.ordering.prior import atlas_prior
 from circaflow.ordering.result import Ordering, with_recorded_times
+from circaflow.ordering.ring import ring_scores
 from circaflow.ordering.verdict import (
+    PERMUTATIONS,
     clock_scores,
     interval_check,
     judge,
@@ -73,7 +75,10 @@ def order(
 
     model, values = fit_model(frame, names, clock_rows, prior, coding, design)
     phases = model.phases(values, design.matrix, frame.columns)
-    null = clock_scores(values[:, : len(clock_rows)], design, prior.loc[clock_rows.index], seed)
+    clock, own = values[:, : len(clock_rows)], prior.loc[clock_rows.index]
+    scale = model.genes["scale"].to_numpy()[: len(own)]
+    null = clock_scores(clock, design, own, seed)
+    null = null.join(ring_scores(clock, scale, design, own, PERMUTATIONS, seed))
     is_ordered, reasons, figures = judge(null, phases)
     quality = figures | {
         "clock_genes": len(clock_rows),

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from circaflow.annotation import PAR_BZIP, PAR_BZIP_PEAK, Symbols, main_names
+from circaflow.annotation import CORE_CLOCK, PAR_BZIP, PAR_BZIP_PEAK, Symbols, main_names
 from circaflow.errors import InputError, listing
 from circaflow.files import PathLike
 from circaflow.ordering.atlas import DATA
@@ -19,6 +19,7 @@ WAVE_COLUMNS = ["cos", "sin", "cos2", "sin2"]
 _COLUMNS = [*WAVE_COLUMNS, "spread", "consistency"]
 PRIOR_SIZE = 100
 _MOST_GENES = 1000
+_LEADING_GENES = 16
 _LEAST_SPREAD = 0.15  # as a share of the amplitude
 
 
@@ -30,6 +31,11 @@ def _atlas_prior() -> pd.DataFrame:
 def atlas_prior() -> pd.DataFrame:
     """The prior that ships with the library, from 12 mouse tissues (Zhang et al. 2014)."""
     return _atlas_prior().copy()
+
+
+def is_leading(prior: pd.DataFrame) -> np.ndarray:
+    """Mark the core clock and the prior's best genes. The rest are flat in many a tissue."""
+    return (np.arange(len(prior)) < _LEADING_GENES) | prior.index.isin(CORE_CLOCK)
 
 
 def read_prior(path: PathLike) -> pd.DataFrame:

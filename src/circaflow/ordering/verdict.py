@@ -3,22 +3,23 @@
 Any flexible model finds a circle in noise, so the fit cannot vouch for itself. Instead, clock
 genes must be correlated as their peak times in the prior predict. The null deals the prior's
 peak times out to the wrong genes, which keeps every correlation in the data: shared factors
-cannot pass merely by being strong.
+cannot pass merely by being strong. A cloud can have those correlations too, so the samples must
+also lie on a ring.
 """
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from circaflow.annotation import CORE_CLOCK
 from circaflow.ordering.circle import Array
 from circaflow.ordering.covariates import Terms
+from circaflow.ordering.prior import is_leading
 from circaflow.stats import circular
 
-PERMUTATIONS = 2000
+PERMUTATIONS = 1000
 _CLOCK_P = 0.01
 _SECOND_AXIS_P = 0.05
-_LEADING_GENES = 16
+_RING_P = 0.07
 _RIDGE = 0.5
 _WIDEST_INTERVAL = 12
 
@@ -37,9 +38,6 @@ def clock_scores(values: Array, design: Terms, prior: pd.DataFrame, seed: int) -
     residual = design.remove_from(scores)
     residual /= np.maximum(np.linalg.norm(residual, axis=0), 1e-9)
     correlation = residual.T @ residual
-    # The matrix square root keeps one dominant factor from drowning the pattern.
-    strengths, axes = np.linalg.eigh(correlation)
-    similarity = (axes * np.sqrt(np.maximum(strengths, 0))) @ axes.T
 
     directions = prior[["cos", "sin"]].to_numpy()
     pattern = directions / np.linalg.norm(directions, axis=1, keepdims=True)
@@ -47,18 +45,31 @@ def clock_scores(values: Array, design: Terms, prior: pd.DataFrame, seed: int) -
     identity = np.arange(len(prior))
     shuffled = np.random.default_rng(seed).permuted(np.tile(identity, (PERMUTATIONS, 1)), axis=1)
     deals = np.vstack([identity, shuffled])
-    dealt = pattern.T[:, deals]
-    between_genes = similarity - np.diag(np.diag(similarity))
-    clock = ((dealt @ between_genes) * dealt).sum(axis=(0, 2)) / np.square(pattern).sum()
+    of_all = _agreement(pattern.T[:, deals], _square_root(correlation))
 
-    # The weaker axis is faint, and the many lesser genes that are flat in a tissue would hide it.
-    core = (identity < _LEADING_GENES) | prior.index.isin(CORE_CLOCK)
+    # The many lesser genes that are flat in a tissue can hide a clock, and its weaker axis.
+    core = is_leading(prior)
     plane = np.linalg.qr(pattern[core]).Q
-    similarity, correlation = similarity[core][:, core], correlation[core][:, core]
+    correlation = correlation[core][:, core]
+    similarity = _square_root(correlation)
     weaker, stronger = (plane @ np.linalg.eigh(plane.T @ similarity @ plane).eigenvectors).T
     core_deals = (core.cumsum() - 1)[deals[core[deals]]].reshape(len(deals), -1)
+    clock = np.maximum(of_all, _agreement(pattern[core].T[:, core_deals], similarity))
     second_axis = _variance_beside(weaker[core_deals], correlation @ stronger, correlation)
     return pd.DataFrame({"clock": clock, "second_axis": second_axis}).rename_axis("permutation")
+
+
+def _square_root(correlation: Array) -> Array:
+    """The matrix square root keeps one dominant factor from drowning the pattern."""
+    strengths, axes = np.linalg.eigh(correlation)
+    return (axes * np.sqrt(np.maximum(strengths, 0))) @ axes.T
+
+
+def _agreement(dealt: Array, similarity: Array) -> Array:
+    """How well each deal of peak times predicts the genes' similarity, in SDs of all deals."""
+    between_genes = similarity - np.diag(np.diag(similarity))
+    agreement = ((dealt @ between_genes) * dealt).sum(axis=(0, 2))
+    return (agreement - agreement.mean()) / max(agreement.std(), 1e-12)
 
 
 def _variance_beside(patterns: Array, line: Array, correlation: Array) -> Array:
@@ -74,7 +85,8 @@ def _variance_beside(patterns: Array, line: Array, correlation: Array) -> Array:
 
 def judge(scores: pd.DataFrame, phases: pd.DataFrame) -> tuple[bool, list[str], dict[str, float]]:
     """Return whether the cohort is ordered, the reasons, and the figures behind them."""
-    clock_p, axis_p = (scores >= scores.iloc[0] - 1e-12).mean()
+    p_values = (scores >= scores.iloc[0] - 1e-12).mean().add_suffix("_p")
+    clock_p, axis_p, ring_p, bend_p = p_values
     width = median_interval(phases)
     checks = [
         (
@@ -84,14 +96,20 @@ def judge(scores: pd.DataFrame, phases: pd.DataFrame) -> tuple[bool, list[str], 
             f"{clock_p:.2g}, above {_CLOCK_P}): the clock is weak or absent, or samples are few.",
         ),
         (
-            axis_p <= _SECOND_AXIS_P,
-            f"The samples vary along both axes of the clock (p = {axis_p:.2g}).",
+            ring_p <= _RING_P,
+            f"The samples lie on a ring, or on an arc of one (p = {ring_p:.2g}).",
+            f"Nothing shows that the samples lie on a ring and not in a cloud (p = {ring_p:.2g}, "
+            f"above {_RING_P}): there is no cycle, or too few samples for one this noisy.",
+        ),
+        (
+            axis_p <= _SECOND_AXIS_P or bend_p <= _RING_P,
+            f"The samples vary along both axes of the clock (p = {min(axis_p, bend_p):.2g}).",
             f"Nothing shows that the samples lie on a circle and not on a line (p = {axis_p:.2g}, "
             f"above {_SECOND_AXIS_P}): they may all come from one or two times of day.",
         ),
         interval_check(width),
     ]
-    figures = {"clock_p": float(clock_p), "second_axis_p": float(axis_p), "median_interval": width}
+    figures = p_values.to_dict() | {"median_interval": width}
     return *verdict_of(checks), figures
 
 
