@@ -7,21 +7,24 @@ from circaflow.lazy import on_first_use
 
 if TYPE_CHECKING:
     from circaflow.api import analyze
-    from circaflow.ordering import cyclops, order
+    from circaflow.ordering import cyclops, order, train_clock
+    from circaflow.ordering.strength import clock_strength
     from circaflow.rhythm.dodr import dodr
     from circaflow.rhythm.limorhyde import limorhyde
     from circaflow.rhythm.rain import rain
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "analyze", "cyclops", "dodr", "limorhyde", "order", "rain"]
+__all__ = ["InputError", "analyze", "clock_strength", "cyclops", "dodr", "limorhyde", "order", "rain", "train_clock"]
 
 _HOMES = {
     "analyze": "circaflow.api",
+    "clock_strength": "circaflow.ordering.strength",
     "cyclops": "circaflow.ordering",
     "dodr": "circaflow.rhythm.dodr",
     "limorhyde": "circaflow.rhythm.limorhyde",
     "order": "circaflow.ordering",
     "rain": "circaflow.rhythm.rain",
+    "train_clock": "circaflow.ordering",
 }
 __getattr__ = on_first_use(__name__, _HOMES)
 

@@ -17,7 +17,7 @@ Array = np.ndarray
 HOURS_PER_RADIAN = 12 / np.pi
 NOISE_DEGREES = 16.0
 INTERVAL_LEVEL = 0.9
-_NORMAL_QUANTILE = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
+NORMAL_QUANTILE = NormalDist().inv_cdf((1 + INTERVAL_LEVEL) / 2)
 _FINE_GRID = 288
 
 
@@ -66,7 +66,7 @@ class Circle:
     temperature: float = 1.0
     """Divides the log likelihood, which the fit to its own samples makes too sharp."""
     warp_variance: float = 0.0
-    """The error that neighbouring samples share, because the curve itself is an estimate."""
+    """The error that a sample's own noise does not show, as the curve itself is an estimate."""
 
     def posterior(self, values: Array, design: Array, grid: Array) -> Posterior:
         """Compute each sample's posterior from its own row alone; NaN is marginalised out."""
@@ -112,7 +112,7 @@ class Circle:
             noise = posterior.weighted.sum(axis=1) ** -0.5
             parts.append([*_mean_and_margins(posterior.probability, grid), noise])
         centre, below, above, noise = np.concatenate(parts, axis=1)
-        shared = _NORMAL_QUANTILE * np.sqrt(self.warp_variance)
+        shared = NORMAL_QUANTILE * np.sqrt(self.warp_variance)
         below, above = np.minimum(np.hypot([below, above], shared), 0.99 * np.pi)
         return centre, centre - below, centre + above, noise
 

@@ -20,6 +20,7 @@ from circaflow.ordering.fit import (
 from circaflow.ordering.model import FEWEST_CLOCK_GENES, PhaseModel, standardised
 from circaflow.ordering.prior import WAVE_COLUMNS, in_internal_time, turned
 from circaflow.ordering.screen import cycling_weights
+from circaflow.ordering.subtypes import marks_a_subtype
 from circaflow.progress import gene_blocks
 from circaflow.stats.linear_model import centred
 
@@ -40,7 +41,7 @@ def check_size(samples: int, design_rank: int = 1) -> None:
 def find_clock_genes(expression: pd.DataFrame, names: pd.Index, prior: pd.DataFrame) -> pd.Series:
     """Find the row of each of the prior's genes that varies and is mostly measured."""
     rows = np.flatnonzero(names.isin(prior.index))
-    rows = rows[_is_usable(expression.to_numpy()[rows])]
+    rows = rows[is_usable(expression.to_numpy()[rows])]
     found = best_rows(expression.iloc[rows], names[rows], prior.index)
     if len(found) < FEWEST_CLOCK_GENES:
         raise InputError(
@@ -108,15 +109,20 @@ def _inner_range(values: Array) -> tuple[Array, Array]:
     return ordered[rows, tail], ordered[rows, np.maximum(counts - 1 - tail, 0)]
 
 
-def _is_usable(values: Array) -> np.ndarray:
+def is_usable(values: Array) -> np.ndarray:
     low, high = _inner_range(values)
     return (high - low > 1e-9) & (2 * np.isfinite(values).sum(axis=1) >= values.shape[1])
 
 
-def _scaling(values: Array, design: Terms) -> pd.DataFrame:
-    """Choose limits that only wild values pass, and the mean and SD within them."""
+def limits(values: Array) -> tuple[Array, Array]:
+    """Bounds for each row that only wild values pass."""
     low, high = _inner_range(values)
-    low, high = 2 * low - high, 2 * high - low
+    return 2 * low - high, 2 * high - low
+
+
+def _scaling(values: Array, design: Terms) -> pd.DataFrame:
+    """Each gene's limits, and its mean and SD within them."""
+    low, high = limits(values)
     clipped = np.clip(values.T, low, high)
     centre = np.nanmean(clipped, axis=0)
     scale = design.remove_from(np.nan_to_num(clipped - centre)).std(axis=0)
@@ -144,4 +150,8 @@ def _recruit(
     cutoff = 1 - (0.05 / max(candidates.sum(), 1)) ** (2 / degrees)
     passed = np.flatnonzero(candidates & (explained > cutoff))
     best = passed[np.argsort(-explained[passed])][: 5 * MOST_RECRUITS]
-    return best[_is_usable(matrix[best])][:MOST_RECRUITS]
+    best = best[is_usable(matrix[best])]
+    genes = design.remove_from(centred(matrix[best]).T)
+    return best[~marks_a_subtype(genes, design.remove_from(position / weight[:, None]))][
+        :MOST_RECRUITS
+    ]

@@ -1,0 +1,156 @@
+"""Train a model that tells the time of new samples, and find out how well it does."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from circaflow.annotation import Symbols, main_names
+from circaflow.errors import InputError
+from circaflow.notes import note
+from circaflow.ordering.circle import HOURS_PER_RADIAN, INTERVAL_LEVEL, NORMAL_QUANTILE, Array, Circle
+from circaflow.ordering.cohort import is_usable, limits
+from circaflow.ordering.misalignment import recorded_times, unaligned_accuracy, with_misalignment
+from circaflow.ordering.model import FEWEST_TRAINED_GENES, TRAINED, PhaseModel
+from circaflow.ordering.prior import atlas_prior
+from circaflow.ordering.supervised import Trained, fit_timed
+from circaflow.progress import progress
+from circaflow.stats import circular
+from circaflow.stats.linear_model import centred
+from circaflow.study.inputs import read_input
+from circaflow.study.variables import read_variable
+
+FEWEST_SAMPLES, _FEWEST_TIMES, _FEWEST_SUBJECTS = 8, 4, 3
+_MOST_FOLDS = 12
+_MOST_MISSING = 0.2
+
+
+def train_clock(
+    expression: Any,
+    samples: pd.DataFrame | None = None,
+    *,
+    subject: str | None = None,
+    symbols: Symbols = None,
+    layer: str | None = None,
+    seed: int = 1,
+) -> PhaseModel:
+    """Learn from a timed study, of any species, to tell the time of new samples.
+
+    Parameters
+    ----------
+    expression
+        Log2 values, genes by samples, or an AnnData.
+    samples
+        Indexed by sample, with `time` in hours. Samples with no time are left out.
+    subject
+        The column of those whose samples are held out together. By default `subject`, if any.
+
+    Returns
+    -------
+    A model with `predict` and `save`. Its `cross_validation` has the time that each sample got
+    while it was held out, and its `accuracy` sums that up.
+
+    Examples
+    --------
+    >>> from circaflow.simulation.cohort import simulate_cohort
+    >>> cohort = simulate_cohort(60, 100, clock=2)
+    >>> samples = cohort.samples.rename(columns={"true_phase": "time"})
+    >>> model = train_clock(cohort.expression, samples)
+    >>> model.accuracy["median_error"] < 1
+    True
+    """
+    given = read_input(expression, samples, symbols, layer)
+    time = recorded_times(given.samples).dropna()
+    subjects = subjects_of(given.samples.loc[time.index], subject)
+    check_training(time.to_numpy(), subjects)
+    frame = given.expression[time.index]
+    names = main_names(frame.index, given.symbols)
+    usable = is_usable(frame.to_numpy()) & (frame.isna().mean(axis=1) <= _MOST_MISSING).to_numpy()
+    if usable.sum() < FEWEST_TRAINED_GENES:
+        raise InputError(
+            f"Telling time needs {FEWEST_TRAINED_GENES} genes that vary and are measured in most "
+            f"samples, but there are {usable.sum()}. Put genes in rows."
+        )
+    # Sorted, so that the order of the matrix's rows and columns changes nothing.
+    rows = np.flatnonzero(usable)[np.argsort(frame.index[usable].astype(str))]
+    order = np.lexsort([time.index.astype(str), circular.wrap(time)])
+    frame, names = frame.iloc[rows, order], names[rows]
+    values, angles = frame.to_numpy(), time.to_numpy()[order] / HOURS_PER_RADIAN
+    low, high = limits(values)
+    values = centred(values) + np.nanmean(values, axis=1, keepdims=True)
+    is_known, terms = names.isin(atlas_prior().index), 4 if _times_of_day(time) > 5 else 2
+
+    folds = _folds(None if subjects is None else subjects[order], len(angles))
+    held_out = []
+    for fold in progress(range(folds.max() + 1), "Cross-validating"):
+        fit = fit_timed(values[:, folds != fold], angles[folds != fold], is_known, terms)
+        held_out.append((fit, values[:, folds == fold][fit.rows]))
+    by_fold = np.argsort(folds, kind="stable")
+    calibration = _calibration(held_out, angles[by_fold])
+    *ends, noise = _located(held_out, calibration)
+    hours = circular.wrap(np.column_stack(ends) * HOURS_PER_RADIAN)
+    table = pd.DataFrame(hours, frame.columns[by_fold], ["time", "time_low", "time_high"])
+    table = with_misalignment(table.assign(noise=noise).loc[time.index], time)
+    accuracy = unaligned_accuracy(table["time"], time, seed) | {"folds": len(held_out)}
+    if accuracy["p"] > 0.01:
+        note("Held-out samples get times no better than chance, so this model tells no time.")
+
+    fit = fit_timed(values, angles, is_known, terms)
+    scaling = {"low": low[fit.rows], "high": high[fit.rows], "centre": fit.centre}
+    genes = pd.DataFrame(scaling, frame.index[fit.rows].astype(str))
+    genes = genes.assign(scale=fit.scale, name=names[fit.rows], role=TRAINED)
+    circle = _calibrated(fit.circle, *calibration)
+    return PhaseModel(genes, {}, circle, 0.0, accuracy, table.rename_axis("sample"))
+
+
+def subjects_of(samples: pd.DataFrame, subject: str | None) -> np.ndarray | None:
+    column = subject or ("subject" if "subject" in samples else None)
+    if column is None:
+        return None
+    return read_variable(samples, column, "subject", (), [column]).to_numpy(str)
+
+
+def check_training(hours: Array, subjects: np.ndarray | None) -> None:
+    if len(hours) < FEWEST_SAMPLES or _times_of_day(hours) < _FEWEST_TIMES:
+        raise InputError(
+            f"Training needs at least {FEWEST_SAMPLES} samples with a `time`, at {_FEWEST_TIMES} "
+            f"times of day, but there are {len(hours)} at {_times_of_day(hours)}."
+        )
+    if subjects is not None and len(set(subjects)) < _FEWEST_SUBJECTS:
+        raise InputError(
+            f"A model is tested on subjects that it has not seen, which needs {_FEWEST_SUBJECTS} "
+            f"of them, but there are {len(set(subjects))}. To test on held-out samples instead, "
+            "remove the subjects' column."
+        )
+
+
+def _times_of_day(hours: Any) -> int:
+    return len(np.unique(circular.wrap(np.round(hours, 2)).round(2)))
+
+
+def _folds(subjects: np.ndarray | None, samples: int) -> np.ndarray:
+    """Deal the subjects out in the order of their times, so that every fold spans the day."""
+    return (np.arange(samples) if subjects is None else pd.factorize(subjects)[0]) % _MOST_FOLDS
+
+
+def _calibrated(circle: Circle, noise: float, variance: float) -> Circle:
+    return replace(circle, precision=circle.precision / noise**2, warp_variance=variance)
+
+
+def _located(held_out: list[tuple[Trained, Array]], calibration: tuple[float, float]) -> Array:
+    parts = []
+    for fit, values in held_out:
+        standard, design = (values.T - fit.centre) / fit.scale, np.ones((values.shape[1], 1))
+        parts.append(_calibrated(fit.circle, *calibration).locate(standard, design))
+    return np.concatenate(parts, axis=1)
+
+
+def _calibration(held_out: list[tuple[Trained, Array]], angles: Array) -> tuple[float, float]:
+    """The noise level of held-out samples, and the variance that their intervals lack."""
+    noise = float(np.median(_located(held_out, (1, 0))[-1]))
+    centre, low, high, _ = _located(held_out, (noise, 0))
+    error = circular.difference(angles, centre, 2 * np.pi)
+    reach = np.where(error > 0, high - centre, centre - low)
+    lacking = np.quantile(error**2 - reach**2, min(INTERVAL_LEVEL * (1 + 1 / len(angles)), 1))
+    return noise, max(float(lacking), 0) / NORMAL_QUANTILE**2
