@@ -48,9 +48,9 @@ def errors_elsewhere(model, cohort):
     sheet = cohort.time.to_frame()
     together = model.predict(cohort.expression, sheet)
     alone = pd.concat(model.predict(cohort.expression[name], sheet) for name in sheet.index)
-    row = {}
+    row = {}  # a sample that gets no time counts as a guess, which is 6 h off
     for way, table in (("together", together), ("alone", alone)):
-        row[way] = table["misalignment"].abs().median()
+        row[way] = table["misalignment"].abs().fillna(6).median()
         row[f"{way} covered"] = np.mean(table["misalignment_low"] * table["misalignment_high"] <= 0)
         row[f"{way} refused"] = table["time"].isna().mean()
     return row

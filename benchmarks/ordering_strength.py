@@ -1,0 +1,113 @@
+"""Clock strength: real knockouts and tumours, false alarms, and power beside the distance's.
+
+Usage: python -m benchmarks.ordering_strength [real] [splits] [simulated]
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from benchmarks.ordering_cohorts import load, show
+from circaflow import clock_strength
+from circaflow.annotation import best_rows, main_names
+from circaflow.ordering import atlas_prior
+from circaflow.ordering.distance import reference_correlations
+from circaflow.simulation.cohort import simulate_cohort
+
+STUDIES = {
+    "Per knockout": ("mouse_liver_per_gse171975", "counts", "WT"),
+    "Rev-erb knockout": ("mouse_liver_gse34018", "log2", "wild-type"),
+    "lung tumours": ("human_lung_gse19188", "log2", "healthy"),
+}
+
+
+def prior_genes(folder, scale):
+    expression, samples = load(folder, scale)
+    rows = best_rows(expression, main_names(expression.index), atlas_prior().index)
+    return expression.iloc[rows].set_axis(rows.index), samples
+
+
+def distance_p(expression, is_other, draws=199):
+    """The authors' one-sided test, which permutes the groups' labels."""
+    genes = reference_correlations().index.intersection(expression.index)
+    values = expression.loc[genes].to_numpy()
+    expected = reference_correlations().loc[genes, genes].to_numpy()
+
+    def distance(part):
+        ranks = rankdata(part, axis=-1) - (part.shape[-1] + 1) / 2
+        ranks /= np.linalg.norm(ranks, axis=-1, keepdims=True)
+        return np.linalg.norm(ranks @ ranks.mT - expected, axis=(1, 2))
+
+    deals = np.tile(np.argsort(is_other), (draws + 1, 1))
+    deals[1:] = np.random.default_rng(1).permuted(deals[1:], axis=1)
+    first, second = np.split(values[:, deals].swapaxes(0, 1), [np.sum(~is_other)], axis=-1)
+    change = distance(second) - distance(first)
+    return np.mean(change >= change[0])
+
+
+def both_tests(expression, is_other):
+    sheet = pd.DataFrame({"group": np.where(is_other, "b", "a")}, expression.columns)
+    p = clock_strength(expression, sheet, "group")["p"]["b"]
+    return {"strength": p, "distance": distance_p(expression, is_other)}
+
+
+def rates(tests):
+    return (pd.DataFrame(tests) <= 0.05).mean().to_dict()
+
+
+def real():
+    for name, (folder, scale, reference) in STUDIES.items():
+        expression, samples = prior_genes(folder, scale)
+        table = clock_strength(expression, samples[["condition"]], "condition", reference)
+        show(f"{name}, times hidden", table.reset_index())
+
+
+def splits(draws=200):
+    lung, lung_samples = prior_genes(*STUDIES["lung tumours"][:2])
+    liver, liver_samples = prior_genes(*STUDIES["Per knockout"][:2])
+    cohorts = {
+        "healthy lung": lung.loc[:, lung_samples["condition"] == "healthy"],
+        "wild-type liver": liver.loc[:, liver_samples["condition"] == "WT"],
+        "cortex": prior_genes("human_cortex_gse71620", "log2")[0],
+    }
+    rng, rows = np.random.default_rng(1), []
+    for name, expression in cohorts.items():
+        count = expression.shape[1]
+        for size in (count // 2, 12):
+            tests = [both_tests(expression, rng.permutation(count) < size) for _ in range(draws)]
+            rows.append({"cohort": name, "sizes": (count - size, size), **rates(tests)})
+    show(f"Share of {draws} random splits with p <= 0.05", rows)
+
+
+def two_groups(seed, sizes=(60, 60), amplitude=1.0, extra_noise=0.0, day_share=0.5):
+    """One population's genes, of which the second group differs as the arguments say."""
+    cohort = simulate_cohort(4 * sum(sizes), 16, seed=seed, rhythmic=0)
+    flat = simulate_cohort(4 * sum(sizes), 16, seed=seed, rhythmic=0, clock=1e-9).expression
+    rng, phase = np.random.default_rng(seed), cohort.samples["true_phase"].iloc[sizes[0] :]
+    by_day, count = phase.between(6, 18), round(day_share * sizes[1])
+    chosen = [*phase.index[by_day][:count], *phase.index[~by_day][: sizes[1] - count]]
+    if day_share == 0.5:
+        chosen = phase.index[: sizes[1]]
+    other = flat[chosen] + amplitude * (cohort.expression - flat)[chosen]
+    other += rng.normal(0, extra_noise, other.shape)
+    expression = cohort.expression.iloc[:, : sizes[0]].join(other)
+    return expression, np.arange(sum(sizes)) >= sizes[0]
+
+
+def simulated(draws=100):
+    cases = [{}, {"sizes": (100, 15)}, {"extra_noise": 0.5}]
+    cases += [{"extra_noise": 0.5, "sizes": (100, 15)}, {"day_share": 0.8}, {"day_share": 1}]
+    cases += [{"amplitude": 0.7}, {"amplitude": 0.5}, {"amplitude": 0.5, "sizes": (20, 20)}]
+    rows = [
+        {"second group": case, **rates(both_tests(*two_groups(s, **case)) for s in range(draws))}
+        for case in cases
+    ]
+    show(f"Share of {draws} simulations with p <= 0.05", rows)
+
+
+if __name__ == "__main__":
+    parts = {"real": real, "splits": splits, "simulated": simulated}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

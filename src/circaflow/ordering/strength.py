@@ -1,0 +1,227 @@
+"""How strong each group's clock is, with or without recorded times.
+
+The score is an amplitude, read from how different clock genes vary together. Noise that is a
+gene's own adds nothing to that, whereas it lowers every correlation. Each sample gives an unbiased
+estimate of the squared amplitude, so groups of any size are compared by their means.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import stdtrit
+
+from circaflow.annotation import Symbols, best_rows, main_names
+from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, harmonics
+from circaflow.ordering.cohort import find_clock_genes, limits
+from circaflow.ordering.covariates import Terms
+from circaflow.ordering.distance import correlation_distance, reference_correlations
+from circaflow.ordering.misalignment import recorded_times
+from circaflow.ordering.model import FEWEST_CLOCK_GENES
+from circaflow.ordering.prior import atlas_prior, is_leading
+from circaflow.ordering.ring import ring_scores
+from circaflow.progress import blocks
+from circaflow.stats.linear_model import centred
+from circaflow.study.design import Design, read_design
+from circaflow.study.inputs import read_input
+from circaflow.study.settings import ModelSettings
+
+_PERMUTATIONS = 4000
+_FEWEST_UNITS = 3
+_SPARE_SAMPLES = 3
+_ARC_P, _ARC_DRAWS = 0.25, 400
+_CLEAR_EXCESS = 3  # of the widest axis over the usual score, in standard errors
+
+
+@dataclass(frozen=True)
+class _Power:
+    """Each sample's estimate of the squared strength: on all axes alike, and on the widest."""
+
+    usual: Array
+    widest: Array
+    may_be_bunched: bool = False
+
+    def by_unit(self, units: np.ndarray) -> "_Power":
+        usual, widest = pd.DataFrame([self.usual, self.widest]).T.groupby(units).mean().to_numpy().T
+        return _Power(usual, widest, self.may_be_bunched)
+
+    def summary(self) -> dict[str, float]:
+        strength, low, high = _amplitude(self.usual)
+        if self.may_be_bunched:
+            high = max(high, _amplitude(self.widest)[-1])
+        return {"strength": strength, "strength_low": low, "strength_high": high}
+
+
+def _amplitude(power: Array) -> Array:
+    """The root of the mean, and the ends of its 95% interval."""
+    reach = np.nan
+    if len(power) >= _FEWEST_UNITS:
+        reach = stdtrit(len(power) - 1, 0.975) * power.std(ddof=1) / np.sqrt(len(power))
+    return np.sqrt(np.maximum(power.mean() + np.array([0, -reach, reach]), 0))
+
+
+def clock_strength(
+    expression: Any,
+    samples: pd.DataFrame | None = None,
+    condition: str | Sequence[str] | None = None,
+    reference: object = None,
+    *,
+    covariates: Sequence[str] = (),
+    subject: str | None = None,
+    symbols: Symbols = None,
+    layer: str | None = None,
+    prior: pd.DataFrame | None = None,
+    seed: int = 1,
+) -> pd.DataFrame:
+    """Score each group's clock, and test it against the reference's.
+
+    Parameters
+    ----------
+    expression
+        Log2 values, genes by samples, or an AnnData.
+    samples
+        Indexed by sample. Its `time` is used if every sample has one.
+    condition, reference, covariates, subject
+        As for `limorhyde`. With no condition, all samples are one group.
+    prior
+        As for `order`. Another species needs its own.
+
+    Returns
+    -------
+    A row for each group, the reference first: `strength`, which is 1 for the prior's amplitudes,
+    its 95% interval, the two-sided `p` against the reference, and `ccd`, the clock correlation
+    distance. docs/clock-strength.md describes the other columns.
+    """
+    given = read_input(expression, samples, symbols, layer)
+    roles = {"condition": condition, "reference": reference, "covariates": covariates}
+    settings = ModelSettings.from_keywords(roles | {"subject": subject, "seed": seed})
+    design = read_design(given.samples, settings, is_timed=False)
+    return group_strengths(given.expression, design, given.symbols, prior)
+
+
+def group_strengths(
+    expression: pd.DataFrame, design: Design, symbols: Symbols, prior: pd.DataFrame | None
+) -> pd.DataFrame:
+    """`clock_strength` for a design of all of the matrix's samples."""
+    prior = atlas_prior() if prior is None else prior
+    names = main_names(expression.index, symbols, prior.index)
+    rows = find_clock_genes(expression, names, prior)
+    if (leading := is_leading(prior.loc[rows.index])).sum() >= FEWEST_CLOCK_GENES:
+        rows = rows[leading]
+    values, prior = expression.to_numpy()[rows], prior.loc[rows.index]
+    ccd_rows = best_rows(expression, names, reference_correlations().index)
+    ccd_genes = expression.iloc[ccd_rows].set_axis(ccd_rows.index).T
+    hours, seed = recorded_times(design.samples).to_numpy(), design.settings.seed
+    columns = np.column_stack([np.ones(len(hours)), *design.covariates.values()])
+    units = np.arange(len(hours)) if design.subjects is None else design.subjects
+
+    members = [design.codes == code for code in range(len(design.labels))]
+    is_timed = all(_spans_the_day(hours[own], columns[own]) for own in members)
+    table, powers = [], []
+    for own in members:
+        terms = Terms(columns[own], np.arange(columns.shape[1]))
+        power = _power(values[:, own], terms, hours[own] if is_timed else None, prior, seed)
+        powers.append(power.by_unit(units[own]))
+        p = _p_value(powers[0], powers[-1], seed) if table else np.nan
+        row = {"samples": own.sum(), **powers[-1].summary(), "p": p}
+        table.append(row | {"ccd": correlation_distance(ccd_genes[own])})
+    frame = pd.DataFrame(table, pd.Index(design.labels, name="group"))
+    return frame.assign(ccd_genes=len(ccd_rows), genes=len(rows), uses_times=is_timed)
+
+
+def _with_rhythm(hours: Array, columns: Array) -> Array:
+    return np.hstack([harmonics(hours / HOURS_PER_RADIAN)[:, :2], columns])
+
+
+def _spans_the_day(hours: Array, columns: Array) -> bool:
+    """Whether the times fix a cosinor, also without any one sample."""
+    if np.isnan(hours).any():
+        return False
+    design = _with_rhythm(hours, columns)
+    inverse = np.linalg.pinv(design)
+    is_estimable = np.allclose((inverse @ design)[:2], np.eye(2, design.shape[1]), atol=1e-6)
+    return bool(is_estimable and (design * inverse.T).sum(axis=1).max() < 0.99)
+
+
+def _power(
+    values: Array, design: Terms, hours: Array | None, prior: pd.DataFrame, seed: int
+) -> _Power:
+    samples, rank = design.basis().shape
+    if samples - rank < _SPARE_SAMPLES:
+        return _Power(np.full(samples, np.nan), np.full(samples, np.nan))
+    low, high = limits(values)
+    # Dividing by the share that was measured restores the products that missing values lose.
+    share = np.maximum(np.isfinite(values).mean(axis=1), 1 / samples)
+    genes = centred(np.clip(values, low[:, None], high[:, None])).T / share
+    whole, axes = _pair_weights(prior[["cos", "sin"]].to_numpy())
+    if hours is not None:
+        power = _timed_powers(genes, _with_rhythm(hours, design.matrix), whole)
+        return _Power(power, power)
+
+    residual = design.remove_from(genes) * np.sqrt(2 * samples / (samples - rank))
+    power = (residual @ whole * residual).sum(axis=1)
+    # Bunching flattens the ring along one axis, and leaves the other as wide as it was.
+    spread = np.einsum("sg,abgh,sh->sab", residual, axes, residual, optimize=True)
+    widest = np.linalg.eigh(spread.mean(axis=0)).eigenvectors[:, -1]
+    across = spread @ widest @ widest
+    excess = np.mean(across - power) * np.sqrt(samples) / max(np.std(across - power), 1e-12)
+    scale = np.maximum(residual.std(axis=0), 1e-9)
+    ring = ring_scores(genes / scale, scale, design, prior, _ARC_DRAWS, seed)["ring"]
+    return _Power(power, across, np.mean(ring >= ring[0]) <= _ARC_P or excess > _CLEAR_EXCESS)
+
+
+def _pair_weights(waves: Array) -> tuple[Array, Array]:
+    """Weights on the genes' covariances that regress them on what the prior's waves predict.
+
+    They give the variance of the clock's position: along any axis if all are alike, and as a two
+    by two matrix. A covariance that all pairs share, such as from loading, is left out.
+    """
+    is_pair = 1 - np.eye(len(waves))
+    products = np.einsum("ga,hb->abgh", waves, waves)
+    products = (products + products.mT) / 2 * is_pair
+    products -= products.sum(axis=(2, 3), keepdims=True) / is_pair.sum() * is_pair
+    whole = np.trace(products)
+    axes = np.linalg.pinv(products.reshape(4, -1), rtol=1e-9).T.reshape(products.shape)
+    return whole / np.square(whole).sum(), axes
+
+
+def _timed_powers(genes: Array, design: Array, weights: Array) -> Array:
+    """Jackknife pseudo-values of the weighted products of the genes' fitted waves."""
+    inverse = np.linalg.pinv(design)
+    fit, leverage = inverse @ genes, (design * inverse.T).sum(axis=1)
+    pull = (genes - design @ fit) / (1 - leverage[:, None])
+    without = fit[:2] - inverse[:2].T[:, :, None] * pull[:, None]
+    whole = np.sum(fit[:2] @ weights * fit[:2])
+    return len(genes) * whole - (len(genes) - 1) * (without @ weights * without).sum(axis=(1, 2))
+
+
+def _p_value(reference: _Power, other: _Power, seed: int) -> float:
+    """Where bunching could explain the lower score, the widest axes must differ too."""
+    lower, higher = sorted([reference, other], key=lambda power: power.usual.mean())
+    p = _lower_p(lower.usual, higher.usual, seed)
+    if lower.may_be_bunched:
+        p = np.maximum(p, _lower_p(lower.widest, higher.widest, seed))
+    return float(np.minimum(2 * p, 1))
+
+
+def _lower_p(lower: Array, higher: Array, seed: int) -> float:
+    """Permute Welch's t, which stays valid where the groups' spreads differ (Janssen 1997)."""
+    pooled = np.concatenate([np.sort(lower), np.sort(higher)])
+    if min(len(lower), len(higher)) < _FEWEST_UNITS or np.isnan(pooled).any():
+        return np.nan
+
+    def welch(rows: Array) -> Array:
+        first, second = np.hsplit(rows, [len(lower)])
+        variance = sum(part.var(axis=1, ddof=1) / part.shape[1] for part in (first, second))
+        return (second.mean(axis=1) - first.mean(axis=1)) / np.sqrt(variance + 1e-18)
+
+    rng, own = np.random.default_rng(seed), welch(pooled[None])
+    null = np.concatenate(
+        [
+            welch(rng.permuted(np.tile(pooled, (draws.stop - draws.start, 1)), axis=1))
+            for draws in blocks(_PERMUTATIONS, len(pooled), "Permuting")
+        ]
+    )
+    return (np.sum(null >= own - 1e-9) + 1) / (_PERMUTATIONS + 1)
