@@ -14,7 +14,17 @@ if TYPE_CHECKING:
     from circaflow.rhythm.rain import rain
 
 __version__ = "0.2.0"
-__all__ = ["InputError", "analyze", "clock_strength", "cyclops", "dodr", "limorhyde", "order", "rain", "train_clock"]
+__all__ = [
+    "InputError",
+    "analyze",
+    "clock_strength",
+    "cyclops",
+    "dodr",
+    "limorhyde",
+    "order",
+    "rain",
+    "train_clock",
+]
 
 _HOMES = {
     "analyze": "circaflow.api",

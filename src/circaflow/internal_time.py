@@ -19,6 +19,8 @@ from circaflow.ordering import Ordering, atlas_prior, lost_rhythms, modified_cos
 from circaflow.ordering.confounders import FEWEST_GENES, hidden_factors, inflation
 from circaflow.ordering.covariates import covariate_keywords, encode, has_few_groups, learn_coding
 from circaflow.ordering.folds import held_out_phases
+from circaflow.ordering.groups import order_groups, without_groups
+from circaflow.ordering.levels import joined_levels, mean_levels
 from circaflow.rhythm.building import build_model
 from circaflow.rhythm.calls import RhythmResults, call_genes
 from circaflow.rhythm.fitting import FitRecord, RhythmFit, fit_rhythms
@@ -53,7 +55,8 @@ def inferred_rhythms(
         It must be ``ordered``. One from `cyclops` gets the paper's tests, which are not valid.
     **settings
         `condition`, `reference`, `subject` and the like, as for `limorhyde`. The ordering's own
-        covariates are the default `covariates`.
+        covariates are the default `covariates`. A group that cannot be ordered alone is compared by
+        mean level only, and the others are ordered again without it.
     """
     ordering.require_ordered()
     given = read_input(expression, samples, symbols, layer)
@@ -63,9 +66,20 @@ def inferred_rhythms(
     model.check_untimed()
     model.refuse(["voom"], "here, with no counts", "Use `circaflow.analyze`.")
     design = read_design(given.samples, model, is_timed=False)
-    design = design.on_phases(ordering.phases["phase"].loc[frame.columns], ordering.method)
-    fit = fit_inferred(frame, design, given.symbols, prior)
-    return call_genes(fit, cutoffs).with_symbols(symbols_of(frame.index, given.symbols))
+    left_out = []
+    if design.has_groups and ordering.method == "clock":
+        judged = order_groups(frame, design, symbols=given.symbols, prior=prior, seed=model.seed)
+        if left_out := judged.quality["left_out"]:
+            judged.require_ordered()
+            ordering = judged
+    kept = without_groups(design, left_out)
+    kept = kept.on_phases(ordering.phases["phase"].loc[kept.samples.index], ordering.method)
+    results = call_genes(fit_inferred(frame, kept, given.symbols, prior), cutoffs)
+    if left_out:
+        plain = mean_levels(frame, design, left_out, results.cutoffs["differential_expression"])
+        levels = joined_levels(results.differential_expression, plain)
+        results = replace(results, differential_expression=levels)
+    return results.with_symbols(symbols_of(frame.index, given.symbols))
 
 
 def fit_inferred(
@@ -81,7 +95,8 @@ def fit_inferred(
     """
     if not design.settings.choices.safeguards:
         return _fit_published(expression, design)
-    samples = design.samples
+    samples, expression = design.samples, design.columns_of(expression)
+    counts = None if counts is None else design.columns_of(counts)
     coding = learn_coding(samples, *covariate_keywords(samples, design.settings).values())
     prior = atlas_prior() if prior is None else prior
     names = main_names(expression.index, symbols, prior.index)

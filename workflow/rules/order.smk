@@ -97,3 +97,45 @@ use rule prepare_study as derive_gene_names with:
     localrule: True
     params:
         **plan.params("derive_gene_names"),
+
+
+use rule prepare_study as compare_levels with:
+    input:
+        plan.reads("compare_levels"),
+    output:
+        plan.writes("compare_levels"),
+    log:
+        "logs/{dataset}/compare_levels.log",
+    resources:
+        mem_mb=scaled(1000, 3),
+        runtime=scaled(10, 0.02),
+    params:
+        **plan.params("compare_levels"),
+
+
+use rule prepare_study as measure_clock_strength with:
+    input:
+        plan.reads("measure_clock_strength"),
+    output:
+        plan.writes("measure_clock_strength"),
+    log:
+        "logs/{dataset}/measure_clock_strength.log",
+    resources:
+        mem_mb=scaled(1000, 3),
+        runtime=scaled(10, 0.02),
+    params:
+        **plan.params("measure_clock_strength"),
+
+
+use rule prepare_study as train_time_model with:
+    input:
+        plan.reads("train_time_model"),
+    output:
+        plan.writes("train_time_model"),
+    log:
+        "logs/{dataset}/train_time_model.log",
+    resources:
+        mem_mb=scaled(1000, 6),
+        runtime=scaled(10, 0.02),
+    params:
+        **plan.params("train_time_model"),

@@ -117,6 +117,13 @@ def all_analyses() -> dict[str, Analysis]:
     return {each.name: each for each in found}
 
 
+def has_rhythms_to_compare(data: Dataset) -> bool:
+    """Whether two groups are left, once those that could not be ordered are set aside."""
+    if data.is_timed or not data[ORDERING].get("left_out"):
+        return True
+    return len(data[ORDERING]["groups"]) - len(data[ORDERING]["left_out"]) > 1
+
+
 def has_fitted_ordering(data: Dataset) -> bool:
     """Whether the dataset's own samples were ordered with success. It waits for the verdict."""
     summary = data[ORDERING]

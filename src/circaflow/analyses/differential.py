@@ -4,15 +4,25 @@ import pandas as pd
 
 from circaflow.analyses.checks import needs_condition
 from circaflow.analyses.declaration import Analysis, Section, step
+from circaflow.analyses.ordering import plain_levels
 from circaflow.analyses.rhythm import CallSettings, called
+from circaflow.ordering.levels import joined_levels
 from circaflow.results import Dataset
-from circaflow.results.files import DIFFERENTIAL_EXPRESSION, DIFFERENTIAL_RHYTHM, FIT
+from circaflow.results.files import DIFFERENTIAL_EXPRESSION, DIFFERENTIAL_RHYTHM, FIT, ORDERING
 
 
-@step(DIFFERENTIAL_RHYTHM, DIFFERENTIAL_EXPRESSION, reads=[FIT], settings=[CallSettings])
+@step(
+    DIFFERENTIAL_RHYTHM,
+    DIFFERENTIAL_EXPRESSION,
+    reads=lambda data: [FIT] if data.is_timed else [FIT, ORDERING],
+    settings=[CallSettings],
+)
 def call_differences(data: Dataset) -> tuple[pd.DataFrame, pd.DataFrame]:
     results, gene_table = called(data), data.outline.gene_table
-    return gene_table(results.differential_rhythm), gene_table(results.differential_expression)
+    levels = results.differential_expression
+    if (plain := plain_levels(data)) is not None:
+        levels = joined_levels(levels, plain)
+    return gene_table(results.differential_rhythm), gene_table(levels)
 
 
 ANALYSIS = Analysis(

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from circaflow.analyses.declaration import Analysis, Section, Step, step
+from circaflow.analyses.declaration import Analysis, Section, Step, has_rhythms_to_compare, step
 from circaflow.enrichment import rhythms
 from circaflow.errors import InputError
 from circaflow.results import Dataset, table
@@ -71,6 +71,7 @@ def phase_sets(data: Dataset) -> pd.DataFrame:
     reads=lambda data: [FIT, RHYTHM, DIFFERENTIAL_RHYTHM, *_tested(data).values()],
     settings=[SetSettings],
     uses_times=True,
+    when=has_rhythms_to_compare,
 )
 def differential_sets(data: Dataset) -> pd.DataFrame:
     study, smallest = data.study, data.settings(SetSettings).smallest_gene_set

@@ -9,10 +9,12 @@ from circaflow.analyses.rhythm import CallSettings
 from circaflow.errors import InputError
 from circaflow.notes import collected_notes, note
 from circaflow.ordering import Ordering, PhaseModel, load_model, peak_agreement
+from circaflow.ordering.levels import mean_levels
 from circaflow.ordering.settings import OrderingOptions, OrderingSettings
 from circaflow.ordering.studies import errors_by_size, order_study
 from circaflow.results import Dataset, File, record, table
 from circaflow.results.files import FIT, ORDERING, PHASES, RHYTHM
+from circaflow.rhythm.calls import USUAL_CUTOFFS
 from circaflow.rhythm.fitting import suffixed
 from circaflow.study.design import read_design
 
@@ -72,6 +74,37 @@ def save_phase_model(data: Dataset) -> PhaseModel | None:
     return result.model
 
 
+def _left_out(data: Dataset) -> list[str]:
+    """The groups with no phases. Those are all, if the ordering failed."""
+    summary = data[ORDERING]
+    if "left_out" not in summary or summary["verdict"] == "ordered":
+        return summary.get("left_out", [])
+    return list(summary["groups"])
+
+
+def plain_levels(data: Dataset) -> pd.DataFrame | None:
+    """The mean levels of the groups with no phases, if there are any, against the reference's."""
+    if data.is_timed or not (left_out := _left_out(data)):
+        return None
+    design = read_design(data.samples, data.model_settings, is_timed=False)
+    cutoffs = USUAL_CUTOFFS | data.settings(CallSettings).cutoffs.given()
+    return mean_levels(data.study.expression, design, left_out, cutoffs["differential_expression"])
+
+
+@step(
+    table("mean_levels", "gene"),
+    reads=[ORDERING],
+    settings=[CallSettings],
+    when=lambda data: bool(_left_out(data)),
+)
+def compare_levels(data: Dataset) -> pd.DataFrame:
+    if (levels := plain_levels(data)) is None:
+        raise InputError(
+            "Every group has phases, so mean levels are in differential_expression.tsv."
+        )
+    return data.study.gene_table(levels)
+
+
 def _both_rhythms(data: Dataset) -> list[File[Any]]:
     names = data.name, str(_options(data).compare_with)
     return [file.of(name) for name in names for file in (RHYTHM, FIT)]
@@ -102,6 +135,8 @@ def _results(data: Dataset) -> list[File[Any]]:
     files = list(order_samples.writes)
     if _method(data) == "clock":
         files.append(MODEL)
+        if data.model_settings.condition and not data.is_timed:
+            files += compare_levels.writes
     if _options(data).compare_with:
         files += compare_peaks.writes
     return files

@@ -1,14 +1,18 @@
 """The default ordering: a probabilistic model of the clock, with a prior from timed studies."""
 
 from collections.abc import Collection, Sequence
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from circaflow.annotation import Symbols, main_names
 from circaflow.errors import InputError
+from circaflow.ordering.agreement import FEWEST_TIMES
 from circaflow.ordering.cohort import check_size, find_clock_genes, fit_model
 from circaflow.ordering.covariates import encode, learn_coding
-from circaflow.ordering.model import PhaseModel
+from circaflow.ordering.misalignment import group_misalignment, unaligned_accuracy
+from circaflow.ordering.model import UNSUITED, PhaseModel
 from circaflow.ordering.prior import atlas_prior
 from circaflow.ordering.result import Ordering, with_recorded_times
 from circaflow.ordering.ring import ring_scores
@@ -21,8 +25,6 @@ from circaflow.ordering.verdict import (
     verdict_of,
 )
 from circaflow.study.inputs import read_input
-
-_MOST_NOISE = 2
 
 
 def order(
@@ -46,7 +48,7 @@ def order(
         Ensembl or Entrez IDs. Values may be missing.
     samples
         Indexed by sample. A `time` column, which may have gaps, never changes the phases: it
-        anchors them to the time of day, and measures their accuracy.
+        anchors them to the time of day, measures their accuracy, and can fail the verdict.
     covariates
         Columns of `samples`, such as a batch, that shift the genes' levels.
     symbols
@@ -97,17 +99,32 @@ def place(
     samples: pd.DataFrame | None = None,
     *,
     symbols: Symbols = None,
+    groups: pd.Series | None = None,
+    subjects: np.ndarray | None = None,
     seed: int = 1,
 ) -> Ordering:
-    """Place samples as `PhaseModel.place` does, and judge whether the model suits them."""
-    phases = model.place(expression, samples, symbols=symbols)
-    noise, width = float(phases["noise"].median()), median_interval(phases)
-    fact = f"The samples lie {noise:.1f} times as far from the model's curve as its own cohort"
-    likeness = noise <= _MOST_NOISE, f"{fact}.", f"{fact}. Were they measured and scaled alike?"
-    is_ordered, reasons = verdict_of([likeness, interval_check(width)])
-    quality = {"median_noise": noise, "median_interval": width}
-    null = pd.DataFrame().rename_axis("permutation")
-    result = Ordering(
-        "model", phases, is_ordered, reasons, quality, model.gene_table(), null, model
+    """Place samples as `PhaseModel.predict` does, and judge whether the model suits them.
+
+    Recorded times give each sample's and each group's misalignment. Nothing is fitted to them.
+    """
+    told = model.predict(expression, samples, symbols=symbols)
+    phases = told.rename(
+        columns={"time": "phase", "time_low": "phase_low", "time_high": "phase_high"}
     )
-    return with_recorded_times(result, read_input(expression, samples).samples, seed)
+    noise, is_foreign = float(told["noise"].median()), bool(told["transferred"].any())
+    quality: dict[str, Any] = {"median_noise": noise, "transferred": is_foreign}
+    quality["time_scale"] = "internal" if model.lag is None else "recorded"
+    praise = f"The samples lie {noise:.1f} times as far from the model's curve as its own cohort."
+    if is_foreign:
+        praise = "The samples have other baselines than the model's cohort, but show its rhythm."
+    checks = [(bool(told["time"].notna().any()), praise, UNSUITED)]
+    if checks[0][0]:
+        quality["median_interval"] = median_interval(phases.dropna(subset="phase"))
+        checks.append(interval_check(quality["median_interval"]))
+    if "misalignment" in told and len(known := told.dropna(subset="misalignment")):
+        by_group = group_misalignment(told, groups, subjects)
+        quality["misalignment"] = by_group.replace(np.nan, None).to_dict("index")
+        if len(known) >= FEWEST_TIMES:
+            quality["accuracy"] = unaligned_accuracy(known["time"], known["recorded_time"], seed)
+    null = pd.DataFrame().rename_axis("permutation")
+    return Ordering("model", phases, *verdict_of(checks), quality, model.gene_table(), null, model)

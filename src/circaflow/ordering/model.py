@@ -171,7 +171,12 @@ class PhaseModel:
         frames = {"genes": self.genes}
         if self.cross_validation is not None:
             frames["cross_validation"] = self.cross_validation
-        record = {"coding": self.coding, "circle": numbers, "lag": self.lag, "accuracy": self.accuracy}
+        record = {
+            "coding": self.coding,
+            "circle": numbers,
+            "lag": self.lag,
+            "accuracy": self.accuracy,
+        }
         save_bundle(Bundle(arrays, frames, record), path, _KIND, _VERSION)
 
 

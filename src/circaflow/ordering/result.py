@@ -7,10 +7,10 @@ import pandas as pd
 
 from circaflow.errors import InputError
 from circaflow.ordering.agreement import FEWEST_TIMES, accuracy
+from circaflow.ordering.misalignment import recorded_times
 from circaflow.ordering.model import PhaseModel
+from circaflow.ordering.verdict import time_check
 from circaflow.stats import circular
-from circaflow.study.times import parse_times
-from circaflow.tables import find_column
 
 _FEWEST_ANCHORS = 3
 
@@ -25,6 +25,8 @@ class OrderingSummary(TypedDict):
     samples: int
     accuracy: NotRequired[dict[str, Any]]
     groups: NotRequired[dict[str, dict[str, Any]]]
+    left_out: NotRequired[list[str]]
+    misalignment: NotRequired[dict[str, dict[str, Any]]]
     notes: NotRequired[list[str]]
     prior: NotRequired[str]
 
@@ -63,13 +65,15 @@ def require_ordered(verdict: str, reasons: list[str]) -> None:
         raise InputError(f"Nothing is built on a failed ordering. {' '.join(reasons)}")
 
 
-def with_recorded_times(ordering: Ordering, samples: pd.DataFrame, seed: int) -> Ordering:
+def with_recorded_times(
+    ordering: Ordering, samples: pd.DataFrame, seed: int, may_fail: bool = True
+) -> Ordering:
     """Set any recorded times beside the phases, which they never change.
 
-    They give the accuracy and, as `clock_time`, every sample's estimated time of day.
+    They give the accuracy and, as `clock_time`, every sample's estimated time of day. The default
+    method's verdict fails if the phases do not follow them, where it `may_fail`.
     """
-    column = find_column(map(str, samples.columns), "time")
-    time = parse_times(samples[column]) if column else pd.Series(dtype=float)
+    time = recorded_times(samples)
     known = time.dropna()
     if len(known) < _FEWEST_ANCHORS:
         return ordering
@@ -77,6 +81,12 @@ def with_recorded_times(ordering: Ordering, samples: pd.DataFrame, seed: int) ->
     quality = dict(ordering.quality)
     if len(known) >= FEWEST_TIMES:
         quality["accuracy"] = accuracy(phases.loc[known.index, "phase"], known, seed=seed)
+        if may_fail and ordering.method == "clock":
+            passed, praise, complaint = time_check(phases.loc[known.index, "phase"], known)
+            reasons = [*ordering.reasons, praise] if ordering.is_ordered else ordering.reasons
+            if not passed:
+                reasons = [complaint] if ordering.is_ordered else [*reasons, complaint]
+            ordering = replace(ordering, is_ordered=ordering.is_ordered and passed, reasons=reasons)
     # CYCLOPS does not know its direction, so there enough recorded times must settle it.
     is_directed = ordering.method != "cyclops"
     if ordering.is_ordered and (is_directed or "accuracy" in quality):
@@ -84,4 +94,6 @@ def with_recorded_times(ordering: Ordering, samples: pd.DataFrame, seed: int) ->
         forward = -phases["phase"] if is_reversed else phases["phase"]
         lag = circular.mean(phases["recorded_time"] - forward)
         phases["clock_time"] = circular.wrap(forward + lag)
+        if ordering.model is not None:
+            ordering = replace(ordering, model=replace(ordering.model, lag=lag))
     return replace(ordering, phases=phases, quality=quality)

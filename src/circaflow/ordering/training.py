@@ -9,7 +9,13 @@ import pandas as pd
 from circaflow.annotation import Symbols, main_names
 from circaflow.errors import InputError
 from circaflow.notes import note
-from circaflow.ordering.circle import HOURS_PER_RADIAN, INTERVAL_LEVEL, NORMAL_QUANTILE, Array, Circle
+from circaflow.ordering.circle import (
+    HOURS_PER_RADIAN,
+    INTERVAL_LEVEL,
+    NORMAL_QUANTILE,
+    Array,
+    Circle,
+)
 from circaflow.ordering.cohort import is_usable, limits
 from circaflow.ordering.misalignment import recorded_times, unaligned_accuracy, with_misalignment
 from circaflow.ordering.model import FEWEST_TRAINED_GENES, TRAINED, PhaseModel

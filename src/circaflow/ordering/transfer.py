@@ -85,7 +85,9 @@ def _responses(circle: Circle, noise: Array, residual: Array, probability: Array
     departures = centred(residual.T).T
     departures -= np.median(departures, axis=1, keepdims=True)
     squares = np.square(departures).sum(axis=0) / expected
-    return np.sqrt((squares + _PRIOR_SAMPLES) / (np.isfinite(residual).sum(axis=0) + _PRIOR_SAMPLES))
+    return np.sqrt(
+        (squares + _PRIOR_SAMPLES) / (np.isfinite(residual).sum(axis=0) + _PRIOR_SAMPLES)
+    )
 
 
 def _together(
@@ -101,7 +103,9 @@ def _together(
     for _ in range(_STEPS):
         terms = probability @ _BASIS
         middle = terms.mean(axis=0)
-        products = (_BASIS.T * probability.sum(axis=0)) @ _BASIS - samples * np.outer(middle, middle)
+        products = (_BASIS.T * probability.sum(axis=0)) @ _BASIS - samples * np.outer(
+            middle, middle
+        )
         agreement, power = np.sum(scores * terms), np.sum(information * products)
         # Half a sample's worth of prior keeps the size near 1 where all share one time.
         size = (agreement + np.trace(information) / 4) / (power + np.trace(information) / 4)

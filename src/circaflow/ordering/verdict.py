@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from circaflow.ordering.circle import Array
+from circaflow.ordering.circle import HOURS_PER_RADIAN, Array
 from circaflow.ordering.covariates import Terms
 from circaflow.ordering.prior import is_leading
 from circaflow.stats import circular
@@ -20,6 +20,8 @@ PERMUTATIONS = 1000
 _CLOCK_P = 0.01
 _SECOND_AXIS_P = 0.05
 _RING_P = 0.07
+_TIME_P = 0.001
+_CLOSE_AGREEMENT = 0.5
 _RIDGE = 0.5
 _WIDEST_INTERVAL = 12
 
@@ -120,6 +122,21 @@ def median_interval(phases: pd.DataFrame) -> float:
 def interval_check(width: float) -> Check:
     fact = f"The typical 90% interval spans {width:.1f} h"
     return width <= _WIDEST_INTERVAL, f"{fact}.", f"{fact}, more than half of the day."
+
+
+def time_check(phase: pd.Series, time: pd.Series) -> Check:
+    """Whether the phases keep one lag to the recorded times: closely, or else beyond chance."""
+    lags = np.exp(1j * (phase - time).to_numpy() / HOURS_PER_RADIAN)
+    agreement = abs(lags.mean())
+    # Phases and times that are both bunched agree this well with no link between them.
+    bunching = np.prod([abs(np.exp(1j * own / HOURS_PER_RADIAN).mean()) for own in (phase, time)])
+    by_chance = bunching + np.sqrt(-np.log(_TIME_P) / len(lags))  # Rayleigh's test
+    fact = f"the {len(lags)} recorded times (agreement {agreement:.2f}, where 1 is perfect)"
+    return (
+        bool(agreement >= min(_CLOSE_AGREEMENT, by_chance)),
+        f"The phases are consistent with {fact}.",
+        f"The phases do not follow {fact}: what cycles is not the clock, or the times are wrong.",
+    )
 
 
 def verdict_of(checks: list[Check]) -> tuple[bool, list[str]]:

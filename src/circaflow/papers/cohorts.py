@@ -93,6 +93,11 @@ def clock_genes(canvas: SubFigure, results: Results) -> pd.DataFrame:
 def _cyclers(results: Results) -> pd.DataFrame:
     """The genes that cycle in the reference, with their amplitude in it and in the next group."""
     results.require_ordered()
+    if left_out := results.ordering.get("left_out"):
+        raise NothingToDrawError(
+            f"In {results.label}, {' and '.join(left_out)} could not be ordered, so no rhythm can "
+            "be said to be lost there."
+        )
     rhythm, (reference, other, *_) = results.genes("rhythm"), results.conditions.points
     table = rhythm[["symbol"]].assign(
         reference_amplitude=rhythm[f"amplitude_{reference}"],
@@ -179,7 +184,7 @@ def phase_sets(canvas: SubFigure, results: Results) -> pd.DataFrame:
 
 def phase_distribution(canvas: SubFigure, results: Results) -> pd.DataFrame:
     results.require_ordered()
-    ax, phase = canvas.add_subplot(projection="polar"), results.phases["phase"]
+    ax, phase = canvas.add_subplot(projection="polar"), results.phases["phase"].dropna()
     counts = plots.rose(ax, phase, bins=12)
     starts = np.arange(0, 24, 0.25)
     busiest = ((phase.to_numpy() - starts[:, None]) % 24 < 12).mean(axis=1).max()

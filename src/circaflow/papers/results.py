@@ -95,7 +95,7 @@ class Results:
         if self.has("ordering"):
             groups = self.ordering.get("groups", {})
             failed = [name for name, own in groups.items() if own["verdict"] != "ordered"]
-            alone = f"; {' and '.join(failed)} cannot be ordered alone" if failed else ""
+            alone = f"; {' and '.join(failed)} could not be ordered" if failed else ""
             return f"{words} ({self.ordering['samples']} samples; {self.verdict}{alone})"
         own = self.settings["ordering"]
         filtered = f"{'with' if 'variation' in own else 'no'} variation filter"

@@ -14,7 +14,7 @@ def phase_circle(view: View) -> Figure | None:
     """The samples round the clock with their intervals, and against any recorded times."""
     if not view.is_ordered:
         return None
-    design, phases = view.design, view.phases
+    design, phases = view.design, view.phases.dropna(subset="phase")
     groups, colours = None, {"": BLUE}
     if len(design.samples) == len(phases):
         phases = phases.loc[design.samples.index]
@@ -36,7 +36,7 @@ def phase_circle(view: View) -> Figure | None:
         ax = panels.add("Against the recorded times")
         if view.ordering and (fit := view.ordering.get("accuracy")):
             hours = np.linspace(0, 24, 481)
-            line = (-1 if fit["reversed"] else 1) * (hours + fit["offset"]) % 24
+            line = (-1 if fit.get("reversed") else 1) * (hours + fit.get("offset", 0)) % 24
             line[np.abs(np.diff(line, prepend=line[0])) > 12] = np.nan
             ax.plot(hours, line, color=GREY, lw=0.7, ls="--")
         plots.scatter(ax, phases["recorded_time"], phases["phase"], groups, colours)

@@ -8,6 +8,7 @@ from typing import Any, Protocol, TypeVar
 import pandas as pd
 
 from circaflow.notes import collected_notes
+from circaflow.ordering.groups import without_groups
 from circaflow.results.files import (
     ORDERING,
     PHASES,
@@ -106,11 +107,12 @@ class Dataset:
 
     @cached_property
     def design(self) -> Design:
-        """The design on recorded times, or else on the phases of an ordering that held."""
+        """The design on recorded times, or else on the phases of the groups that have any."""
         design = read_design(self.samples, self.model_settings, self.is_timed)
         if self.is_timed or PHASES not in self or self[ORDERING]["verdict"] != "ordered":
             return design
-        return design.on_phases(self[PHASES]["phase"], self[ORDERING]["method"])
+        design = without_groups(design, self[ORDERING].get("left_out", []))
+        return design.on_phases(self[PHASES]["phase"].dropna(), self[ORDERING]["method"])
 
     @cached_property
     def model(self) -> RhythmModel:

@@ -1,0 +1,119 @@
+"""A cohort with groups. One group's clock can carry a whole cohort's, so each is judged alone."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from circaflow.errors import InputError, listing
+from circaflow.notes import collected_notes, note
+from circaflow.ordering.cohort import FEWEST_SAMPLES
+from circaflow.ordering.covariates import covariate_keywords
+from circaflow.ordering.default import order
+from circaflow.ordering.result import Ordering, with_recorded_times
+from circaflow.ordering.strength import clock_strength
+from circaflow.study.conditions import Conditions, Contrast
+from circaflow.study.design import Design, read_design
+
+_WEAKER_P = 0.05
+
+
+def order_groups(expression: pd.DataFrame, design: Design, **keywords: Any) -> Ordering:
+    """Order the groups that pass their own verdict, together. The others get no phases.
+
+    `keywords` are the `symbols`, `prior` and `seed` of `order`.
+    """
+    groups, verdicts = design.groups, {}
+    with collected_notes(silent=True):
+        for name in design.labels:
+            verdicts[name] = _verdict_alone(expression, design, groups == name, keywords)
+    failed = [name for name, own in verdicts.items() if own["verdict"] != "ordered"]
+    kept = ~groups.isin(failed)
+    # The groups' recorded times were checked one by one, as a whole group may be shifted.
+    samples = design.samples.assign(time=np.nan)
+    if kept.sum() >= FEWEST_SAMPLES:
+        result = _ordered(expression, samples[kept], design, keywords)
+    else:
+        result = _ordered(expression, samples, design, keywords)
+        own = [f"{name}: {' '.join(verdicts[name]['reasons'])}" for name in failed]
+        result = replace(result, is_ordered=False, reasons=own)
+    if failed and result.is_ordered:
+        note(
+            f"The group {listing(failed)} cannot be ordered on its own. It gets no phases and no "
+            "rhythms, and is compared by its clock's strength and its genes' mean levels."
+        )
+    phases = result.phases[kept.loc[result.phases.index]]
+    result = replace(result, phases=phases)
+    timed = design.samples.loc[phases.index]
+    result = with_recorded_times(result, timed, keywords["seed"], may_fail=False)
+    phases = result.phases.reindex(groups.index.rename("sample")).assign(group=groups)
+    quality = result.quality | {"groups": verdicts, "left_out": failed}
+    return replace(result, phases=phases, quality=quality)
+
+
+def _ordered(
+    expression: pd.DataFrame, samples: pd.DataFrame, design: Design, keywords: dict[str, Any]
+) -> Ordering:
+    roles = covariate_keywords(samples, design.settings)
+    roles["covariates"] = [name for name in roles["covariates"] if samples[name].nunique() > 1]
+    return order(expression[samples.index], samples, **keywords, **roles)
+
+
+def _verdict_alone(
+    expression: pd.DataFrame, design: Design, members: pd.Series, keywords: dict[str, Any]
+) -> dict[str, Any]:
+    try:
+        alone = _ordered(expression, design.samples[members], design, keywords)
+    except InputError as error:  # too few samples, or clock genes that do not vary
+        table = clock_strength(expression, members.to_frame("own").astype(str), "own", **keywords)
+        rest, own = table.loc["False"], table.loc["True"]
+        is_weaker = own["p"] <= _WEAKER_P and own["strength"] < rest["strength"]
+        finding = "is weaker" if is_weaker else "is not shown to be weaker"
+        reason = f"Its clock {finding} than the other samples'. It has no verdict alone. {error}"
+        return {"verdict": "not_ordered" if is_weaker else "ordered", "reasons": [reason]}
+    return {"verdict": alone.verdict, "reasons": alone.reasons} | alone.quality
+
+
+def without_groups(design: Design, left_out: Collection[str]) -> Design:
+    """The untimed design of the other groups, with the contrasts that are among them alone."""
+    if not left_out:
+        return design
+    settings, whole = design.settings, design.conditions
+    is_kept = ~pd.Index(design.labels).isin(left_out)
+    names, members = list(np.array(design.names, object)[is_kept]), is_kept[design.codes]
+    contrasts = [
+        Contrast(
+            own.name, own.rows[:, is_kept], None if own.sides is None else own.sides[:, is_kept]
+        )
+        for own in whole.contrasts
+        if not (own.rows if own.sides is None else own.sides)[:, ~is_kept].any()
+    ]
+    points = np.eye(len(names))
+    if not contrasts:  # the reference is gone, so the next group stands in
+        contrasts = [
+            Contrast(f"{name}_vs_{names[0]}", points[[at]] - points[[0]], points[[0, at]])
+            for at, name in enumerate(names[1:], 1)
+        ]
+    codes = (is_kept.cumsum() - 1)[design.codes[members]]
+    conditions = Conditions(points[codes], dict(zip(names, points, strict=True)), contrasts, codes)
+
+    # Covariates and subjects are coded anew, as some of their levels may have gone.
+    samples = design.samples[members]
+    varying = {
+        key: [name for name in getattr(settings, key) if samples[name].nunique() > 1]
+        for key in ("covariates", "rhythm_covariates")
+    }
+    used = {*varying["covariates"], *varying["rhythm_covariates"]}
+    kinds = {
+        key: [name for name in getattr(settings, key) if name in used]
+        for key in ("continuous", "categorical")
+    }
+    ungrouped: dict[str, Any] = {"condition": (), "reference": (), "contrasts": None}
+    plain = replace(settings, **ungrouped | varying | kinds | {"subject_model": "auto"})
+    part = read_design(samples, plain, is_timed=False)
+    own: dict[str, Any] = varying
+    return replace(
+        part, settings=replace(settings, **own), conditions=conditions, notes=design.notes
+    )
