@@ -82,6 +82,7 @@ def other_livers():
         "liver GSE34018": timed("mouse_liver_gse34018", "log2", "liver", "wild-type"),
         "liver GSE36916": timed("mouse_liver_gse36916", "linear", "liver"),
         "liver GSE108688": timed("mouse_liver_hfd_gse108688", "counts", "liver"),
+        "liver GSE171975": timed("mouse_liver_per_gse171975", "counts", "liver", "WT"),
     }
 
 

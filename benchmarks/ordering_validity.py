@@ -33,12 +33,22 @@ def intervals():
     show("Share of true phases inside the 90% intervals", rows)
 
 
+def gaussian_cloud(samples, rng):
+    """The clock genes vary along both of the clock's axes, but the samples lie on no ring."""
+    peaks, heights = np.array(list(CLOCK_GENES.values())).T
+    waves = heights * np.array([np.cos(peaks * np.pi / 12), np.sin(peaks * np.pi / 12)])
+    values = rng.normal(0, 0.7, (samples, 2)) @ waves + rng.normal(8, 0.2, (samples, len(peaks)))
+    return pd.DataFrame(values.T, list(CLOCK_GENES))
+
+
 def cycle_free(kind, cortex, seed):
     rng = np.random.default_rng(seed)
     if kind == "cortex, each gene shuffled":
         return pd.DataFrame(rng.permuted(cortex.to_numpy(), axis=1), cortex.index)
     if kind == "cortex, gene names shuffled":
         return cortex.set_axis(rng.permutation(cortex.index))
+    if kind.startswith("a Gaussian cloud"):
+        return gaussian_cloud(int(kind.split()[-1]), rng)
     factors = {"2 factors": 2, "10 factors": 10}.get(kind, 4)
     flat = simulate_cohort(
         150, 200, clock=0, rhythmic=0, factors=factors, factor_share=0.6, seed=seed
@@ -55,6 +65,7 @@ def cycle_free(kind, cortex, seed):
 def verdicts(draws=100, cyclops_draws=10):
     cortex = main_cohorts()["human cortex"].expression
     kinds = ["cortex, each gene shuffled", "cortex, gene names shuffled", "2 factors", "10 factors"]
+    kinds += [f"a Gaussian cloud of {samples}" for samples in (12, 48, 150)]
     rows = []
     for kind in [*kinds, "a factor that raises all genes", "a line through the clock"]:
         default, published = [], []

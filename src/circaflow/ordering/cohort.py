@@ -7,7 +7,7 @@ import pandas as pd
 
 from circaflow.annotation import CORE_CLOCK, best_rows
 from circaflow.errors import InputError, listing
-from circaflow.ordering.circle import Array, Circle, harmonics
+from circaflow.ordering.circle import HOURS_PER_RADIAN, Array, Circle, harmonics
 from circaflow.ordering.covariates import Coding, Terms
 from circaflow.ordering.fit import (
     GRID,
@@ -26,6 +26,8 @@ from circaflow.stats.linear_model import centred
 
 FEWEST_SAMPLES = 8
 MOST_RECRUITS = 40
+# Recruits are fitted to the first phases, so they sharpen those but keep their errors.
+_RECRUITS_ERROR = 0.5 / HOURS_PER_RADIAN
 _FIRST_STEPS, _RECRUIT_STEPS = 40, 10
 
 
@@ -90,6 +92,8 @@ def fit_model(
         values = standardised(matrix[rows].T, scaling)
         start = with_recruits(circle, len(recruits))
         circle = fit_circle(values, design, wave_prior, factors, start, _RECRUIT_STEPS)
+        doubt = _RECRUITS_ERROR**2 * len(recruits) / MOST_RECRUITS
+        circle = replace(circle, warp_variance=circle.warp_variance + doubt)
 
     log2_waves = circle.waves[: len(prior)] * scaling[["scale"]].to_numpy()[: len(prior)]
     _, angle = in_internal_time(log2_waves, prior.index)
@@ -151,7 +155,7 @@ def _recruit(
     passed = np.flatnonzero(candidates & (explained > cutoff))
     best = passed[np.argsort(-explained[passed])][: 5 * MOST_RECRUITS]
     best = best[is_usable(matrix[best])]
-    genes = design.remove_from(centred(matrix[best]).T)
-    return best[~marks_a_subtype(genes, design.remove_from(position / weight[:, None]))][
-        :MOST_RECRUITS
-    ]
+    genes, position = centred(matrix[best]).T, position / weight[:, None]
+    is_marker = marks_a_subtype(genes, position - position.mean(axis=0))
+    is_marker |= marks_a_subtype(design.remove_from(genes), design.remove_from(position))
+    return best[~is_marker][:MOST_RECRUITS]

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
+from circaflow.rhythm.status import CONSTANT, OK, TOO_FEW_VALUES
 from circaflow.stats.empirical_bayes import moderate
 from circaflow.stats.linear_model import column_space, fit_linear_model
 from circaflow.stats.multiple_testing import benjamini_hochberg
@@ -47,6 +48,6 @@ def _compared(expression: pd.DataFrame, design: Design, code: int, cutoff: float
     if varies.any() and len(matrix) > column_space(matrix).shape[1] == matrix.shape[1]:
         test = moderate(fit_linear_model(values[varies], matrix)).test(np.eye(matrix.shape[1])[0])
         table.loc[varies] = np.column_stack([test.p, test.estimate, test.f])
-    status = np.select([~varies, table["p"].isna()], ["constant", "too_few_values"], "ok")
+    status = np.select([~varies, table["p"].isna()], [CONSTANT, TOO_FEW_VALUES], OK)
     q = benjamini_hochberg(table["p"])
     return table.assign(status=status, q=q, significant=q <= cutoff)

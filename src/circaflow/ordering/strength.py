@@ -32,25 +32,32 @@ _PERMUTATIONS = 4000
 _FEWEST_UNITS = 3
 _SPARE_SAMPLES = 3
 _ARC_P, _ARC_DRAWS = 0.25, 400
+_SHIFT_CHI2 = 6  # p = 0.05
 _CLEAR_EXCESS = 3  # of the widest axis over the usual score, in standard errors
 
 
 @dataclass(frozen=True)
 class _Power:
-    """Each sample's estimate of the squared strength: on all axes alike, and on the widest."""
+    """Each sample's estimate of the squared strength: on all axes alike, and as a two by two."""
 
     usual: Array
-    widest: Array
+    spread: Array
     may_be_bunched: bool = False
 
     def by_unit(self, units: np.ndarray) -> "_Power":
-        usual, widest = pd.DataFrame([self.usual, self.widest]).T.groupby(units).mean().to_numpy().T
-        return _Power(usual, widest, self.may_be_bunched)
+        table = np.column_stack([self.usual, self.spread.reshape(-1, 4)])
+        means = pd.DataFrame(table).groupby(units).mean().to_numpy()
+        return _Power(means[:, 0], means[:, 1:].reshape(-1, 2, 2), self.may_be_bunched)
+
+    def along_widest(self, spread: Array) -> Array:
+        """The estimates in `spread` along this group's widest axis."""
+        axis = np.linalg.eigh(self.spread.mean(axis=0)).eigenvectors[:, -1]
+        return spread @ axis @ axis
 
     def summary(self) -> dict[str, float]:
         strength, low, high = _amplitude(self.usual)
         if self.may_be_bunched:
-            high = max(high, _amplitude(self.widest)[-1])
+            high = max(high, _amplitude(self.along_widest(self.spread))[-1])
         return {"strength": strength, "strength_low": low, "strength_high": high}
 
 
@@ -124,7 +131,10 @@ def group_strengths(
         terms = Terms(columns[own], np.arange(columns.shape[1]))
         power = _power(values[:, own], terms, hours[own] if is_timed else None, prior, seed)
         powers.append(power.by_unit(units[own]))
-        p = _p_value(powers[0], powers[-1], seed) if table else np.nan
+        p = np.nan
+        if table:
+            is_shifted = _is_shifted(values[:, members[0]], values[:, own], prior)
+            p = _p_value(powers[0], powers[-1], is_shifted, seed)
         row = {"samples": own.sum(), **powers[-1].summary(), "p": p}
         table.append(row | {"ccd": correlation_distance(ccd_genes[own])})
     frame = pd.DataFrame(table, pd.Index(design.labels, name="group"))
@@ -150,7 +160,7 @@ def _power(
 ) -> _Power:
     samples, rank = design.basis().shape
     if samples - rank < _SPARE_SAMPLES:
-        return _Power(np.full(samples, np.nan), np.full(samples, np.nan))
+        return _Power(np.full(samples, np.nan), np.zeros((samples, 2, 2)))
     low, high = limits(values)
     # Dividing by the share that was measured restores the products that missing values lose.
     share = np.maximum(np.isfinite(values).mean(axis=1), 1 / samples)
@@ -158,18 +168,17 @@ def _power(
     whole, axes = _pair_weights(prior[["cos", "sin"]].to_numpy())
     if hours is not None:
         power = _timed_powers(genes, _with_rhythm(hours, design.matrix), whole)
-        return _Power(power, power)
+        return _Power(power, np.zeros((samples, 2, 2)))
 
     residual = design.remove_from(genes) * np.sqrt(2 * samples / (samples - rank))
     power = (residual @ whole * residual).sum(axis=1)
     # Bunching flattens the ring along one axis, and leaves the other as wide as it was.
     spread = np.einsum("sg,abgh,sh->sab", residual, axes, residual, optimize=True)
-    widest = np.linalg.eigh(spread.mean(axis=0)).eigenvectors[:, -1]
-    across = spread @ widest @ widest
+    across = _Power(power, spread).along_widest(spread)
     excess = np.mean(across - power) * np.sqrt(samples) / max(np.std(across - power), 1e-12)
     scale = np.maximum(residual.std(axis=0), 1e-9)
     ring = ring_scores(genes / scale, scale, design, prior, _ARC_DRAWS, seed)["ring"]
-    return _Power(power, across, np.mean(ring >= ring[0]) <= _ARC_P or excess > _CLEAR_EXCESS)
+    return _Power(power, spread, np.mean(ring >= ring[0]) <= _ARC_P or excess > _CLEAR_EXCESS)
 
 
 def _pair_weights(waves: Array) -> tuple[Array, Array]:
@@ -197,12 +206,24 @@ def _timed_powers(genes: Array, design: Array, weights: Array) -> Array:
     return len(genes) * whole - (len(genes) - 1) * (without @ weights * without).sum(axis=(1, 2))
 
 
-def _p_value(reference: _Power, other: _Power, seed: int) -> float:
-    """Where bunching could explain the lower score, the widest axes must differ too."""
+def _is_shifted(reference: Array, other: Array, prior: pd.DataFrame) -> bool:
+    """Whether the groups' means differ in the clock's plane, as unequal bunching makes them."""
+    plane = np.linalg.qr(centred(prior[["cos", "sin"]].to_numpy().T).T).Q
+    means = [pd.DataFrame(group).mean(axis=1).to_numpy() for group in (reference, other)]
+    gap = centred((means[1] - means[0])[None])[0]
+    points = [plane.T @ centred(group) / group.shape[1] for group in (reference, other)]
+    along, variance = gap @ plane, sum(own @ own.T for own in points)
+    distance = along @ np.linalg.pinv(variance) @ along
+    return bool(distance > _SHIFT_CHI2)
+
+
+def _p_value(reference: _Power, other: _Power, is_shifted: bool, seed: int) -> float:
+    """Where bunching could explain the lower score, that group must be narrower at its widest too."""
     lower, higher = sorted([reference, other], key=lambda power: power.usual.mean())
     p = _lower_p(lower.usual, higher.usual, seed)
-    if lower.may_be_bunched:
-        p = np.maximum(p, _lower_p(lower.widest, higher.widest, seed))
+    if is_shifted and lower.may_be_bunched:
+        widths = lower.along_widest(lower.spread), lower.along_widest(higher.spread)
+        p = np.maximum(p, _lower_p(*widths, seed))
     return float(np.minimum(2 * p, 1))
 
 

@@ -28,7 +28,9 @@ from circaflow.study.inputs import read_input
 from circaflow.study.variables import read_variable
 
 FEWEST_SAMPLES, _FEWEST_TIMES, _FEWEST_SUBJECTS = 8, 4, 3
+_FEWEST_FOR_TWO_HARMONICS = 20
 _MOST_FOLDS = 12
+_GAP_ERROR = 1 / 8  # the least SD of a prediction, as a share of the gap between time points
 _MOST_MISSING = 0.2
 
 
@@ -85,15 +87,19 @@ def train_clock(
     values, angles = frame.to_numpy(), time.to_numpy()[order] / HOURS_PER_RADIAN
     low, high = limits(values)
     values = centred(values) + np.nanmean(values, axis=1, keepdims=True)
-    is_known, terms = names.isin(atlas_prior().index), 4 if _times_of_day(time) > 5 else 2
+    is_known = names.isin(atlas_prior().index)
+    terms = 4 if _times_of_day(time) > 5 and len(time) >= _FEWEST_FOR_TWO_HARMONICS else 2
 
-    folds = _folds(None if subjects is None else subjects[order], len(angles))
+    # Dealt out in the order of their times, samples or subjects let every fold span the day.
+    folds = pd.factorize(order if subjects is None else subjects[order])[0] % _MOST_FOLDS
     held_out = []
     for fold in progress(range(folds.max() + 1), "Cross-validating"):
         fit = fit_timed(values[:, folds != fold], angles[folds != fold], is_known, terms)
         held_out.append((fit, values[:, folds == fold][fit.rows]))
     by_fold = np.argsort(folds, kind="stable")
-    calibration = _calibration(held_out, angles[by_fold])
+    noise_level, variance = _calibration(held_out, angles[by_fold])
+    # A held-out replicate says nothing of the times between those that were sampled.
+    calibration = noise_level, max(variance, (_GAP_ERROR * 2 * np.pi / _times_of_day(time)) ** 2)
     *ends, noise = _located(held_out, calibration)
     hours = circular.wrap(np.column_stack(ends) * HOURS_PER_RADIAN)
     table = pd.DataFrame(hours, frame.columns[by_fold], ["time", "time_low", "time_high"])
@@ -133,11 +139,6 @@ def check_training(hours: Array, subjects: np.ndarray | None) -> None:
 
 def _times_of_day(hours: Any) -> int:
     return len(np.unique(circular.wrap(np.round(hours, 2)).round(2)))
-
-
-def _folds(subjects: np.ndarray | None, samples: int) -> np.ndarray:
-    """Deal the subjects out in the order of their times, so that every fold spans the day."""
-    return (np.arange(samples) if subjects is None else pd.factorize(subjects)[0]) % _MOST_FOLDS
 
 
 def _calibrated(circle: Circle, noise: float, variance: float) -> Circle:

@@ -19,7 +19,7 @@ _MOST_LABELS = 12
 
 
 def _group_colours(view: View) -> dict[str, str]:
-    return plots.colours_of(view.design.labels)
+    return plots.colours_of(view.checked.labels)
 
 
 def _mark_flagged(
@@ -36,7 +36,7 @@ def _mark_flagged(
 
 def sample_overview(view: View) -> Figure:
     """Depth or signal, mapping rates and distance from the model, sample by sample."""
-    design, table, colours = view.design, view.quality.table, _group_colours(view)
+    design, table, colours = view.checked, view.quality.table, _group_colours(view)
     measures = {}
     if "library_size" in table:
         measures["Library size (million reads)"] = table["library_size"] / 1e6
@@ -71,7 +71,7 @@ def sample_overview(view: View) -> Figure:
 
 def components(view: View) -> Figure:
     """The first two principal components, coloured by condition and by time."""
-    design, table, colours = view.design, view.quality.table, _group_colours(view)
+    design, table, colours = view.checked, view.quality.table, _group_colours(view)
     x, y = table["pc1"].to_numpy(), table["pc2"].to_numpy()
     by_group = len(colours) > 1 or not design.has_time
     panels = Panels(by_group + design.has_time, 2, 3.1, colours)
@@ -95,7 +95,7 @@ def components(view: View) -> Figure:
 
 def told_time(view: View) -> Figure | None:
     """How far the time that each sample's genes tell is from its label."""
-    design, table, colours = view.design, view.quality.table, _group_colours(view)
+    design, table, colours = view.checked, view.quality.table, _group_colours(view)
     if table["time_error"].isna().all():
         return None
     panels, period = Panels(1, 2, 2.4, colours), design.period

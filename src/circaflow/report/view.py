@@ -29,7 +29,7 @@ from circaflow.rhythm.calls import cycles_in, resolve_cutoffs
 from circaflow.rhythm.fitted_curves import GeneCurves
 from circaflow.rhythm.fitting import FitRecord, suffixed
 from circaflow.study import Study
-from circaflow.study.design import Design
+from circaflow.study.design import Design, read_design
 
 # Reading just these columns of a gene table takes a third of the memory.
 _READ_IN_PART = (RHYTHM, DIFFERENTIAL_RHYTHM, DIFFERENTIAL_EXPRESSION)
@@ -79,6 +79,13 @@ class View:
         self.analyses: list[Analysis] = [analysis for analysis, own in files.items() if own]
         tables = [file for own in files.values() for file in own if file.is_table]
         self.tables = {file.name: data[file] for file in tables if file not in _READ_IN_PART}
+
+    @cached_property
+    def checked(self) -> Design:
+        """The design of the samples whose quality was checked, groups with no phases included."""
+        if len(self.design.samples) == len(self.quality.table):
+            return self.design
+        return read_design(self.data.samples, self.data.model_settings, self.data.is_timed)
 
     @property
     def is_ordered(self) -> bool:
