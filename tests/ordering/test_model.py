@@ -43,12 +43,20 @@ def test_absent_genes_and_other_names_are_allowed_for(cohort, ordered):
         ordered.model.place(fewer.iloc[:3])
 
 
-def test_samples_on_another_scale_are_not_called_ordered(cohort, ordered):
+def test_samples_on_other_baselines_are_placed_and_no_label_turns_them(cohort, ordered):
     assert place(ordered.model, cohort.expression.iloc[:, :2]).is_ordered
     offsets = np.random.default_rng(1).normal(0, 2, (400, 1))
-    result = place(ordered.model, cohort.expression + offsets)
-    assert not result.is_ordered
-    assert "measured and scaled alike" in result.reasons[0]
+    late = cohort.samples.assign(time=cohort.samples["true_phase"] + 8)
+    result = place(ordered.model, cohort.expression + offsets, late)
+    assert result.is_ordered
+    assert result.quality["transferred"]
+    assert result.quality["accuracy"]["median_error"] == pytest.approx(8, abs=1)
+
+
+def test_a_cohorts_recorded_times_give_its_model_their_hours(cohort):
+    samples = cohort.samples.assign(time=(cohort.samples["true_phase"] - 7) % 24)
+    told = order(cohort.expression, samples).model.predict(cohort.expression, samples)
+    assert told["misalignment"].abs().median() < 1.1
 
 
 def test_a_newer_format_is_refused(tmp_path):

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from benchmarks.ordering_cohorts import atlas_cohorts, main_cohorts, run_default, stressed
+from benchmarks.ordering_cohorts import atlas_cohorts, main_cohorts, run_default, stressed, timed
+from circaflow import order
 from circaflow.ordering import accuracy, median_error
 
 pytestmark = pytest.mark.usefixtures("shared")
@@ -36,3 +37,14 @@ def test_stress_raises_the_error_by_under_a_quarter(name, stress):
     variants = [stressed(cohort, stress, seed) for seed in range(4)]
     errors = [median_error(run_default(v).phases["phase"], v.time) for v in variants]
     assert np.mean(errors) < 1.25 * checked_error(cohort)
+
+
+def test_clockless_mice_have_a_clocks_correlations_but_lie_on_no_ring():
+    result = order(timed("mouse_liver_per_gse171975", "counts", "liver", "PerDKO").expression)
+    assert result.quality["clock_p"] <= 0.01
+    assert not result.is_ordered
+
+
+def test_twelve_clock_genes_order_the_cortex():
+    genes = "C1orf51 USP2 PER1 PER2 PER3 NR1D1 NR1D2 DBP NFIL3 ARNTL NPAS2 STK35"
+    assert order(main_cohorts()["human cortex"].expression.loc[genes.split()]).is_ordered

@@ -27,7 +27,7 @@ from circaflow.stats.linear_model import centred
 FEWEST_SAMPLES = 8
 MOST_RECRUITS = 40
 # Recruits are fitted to the first phases, so they sharpen those but keep their errors.
-_RECRUITS_ERROR = 0.5 / HOURS_PER_RADIAN
+_RECRUITS_ERROR = 0.45 / HOURS_PER_RADIAN
 _FIRST_STEPS, _RECRUIT_STEPS = 40, 10
 
 

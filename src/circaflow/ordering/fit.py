@@ -34,7 +34,7 @@ _SMALL_COHORT = 30  # below this many samples, correlated noise is hard to tell 
 _DENSITY_PENALTY = 0.5
 _MOST_CLOCK_OVERLAP = 0.1
 _MOST_PLANE_NOISE = 0.025  # a variance, on a circle of radius one
-_GENE_PARAMETERS = 5
+_GENE_PARAMETERS = 8  # in effect, with those that choosing and scaling a gene cost
 _TOLERANCE = 1e-3
 
 

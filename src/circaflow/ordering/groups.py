@@ -101,19 +101,18 @@ def without_groups(design: Design, left_out: Collection[str]) -> Design:
 
     # Covariates and subjects are coded anew, as some of their levels may have gone.
     samples = design.samples[members]
-    varying = {
+    varying: dict[str, Any] = {
         key: [name for name in getattr(settings, key) if samples[name].nunique() > 1]
         for key in ("covariates", "rhythm_covariates")
     }
     used = {*varying["covariates"], *varying["rhythm_covariates"]}
-    kinds = {
+    kinds: dict[str, Any] = {
         key: [name for name in getattr(settings, key) if name in used]
         for key in ("continuous", "categorical")
     }
     ungrouped: dict[str, Any] = {"condition": (), "reference": (), "contrasts": None}
-    plain = replace(settings, **ungrouped | varying | kinds | {"subject_model": "auto"})
+    plain = replace(settings, subject_model="auto", **ungrouped, **varying, **kinds)
     part = read_design(samples, plain, is_timed=False)
-    own: dict[str, Any] = varying
     return replace(
-        part, settings=replace(settings, **own), conditions=conditions, notes=design.notes
+        part, settings=replace(settings, **varying), conditions=conditions, notes=design.notes
     )

@@ -126,7 +126,8 @@ def group_strengths(
 
     members = [design.codes == code for code in range(len(design.labels))]
     is_timed = all(_spans_the_day(hours[own], columns[own]) for own in members)
-    table, powers = [], []
+    table: list[dict[str, Any]] = []
+    powers = []
     for own in members:
         terms = Terms(columns[own], np.arange(columns.shape[1]))
         power = _power(values[:, own], terms, hours[own] if is_timed else None, prior, seed)
@@ -218,7 +219,7 @@ def _is_shifted(reference: Array, other: Array, prior: pd.DataFrame) -> bool:
 
 
 def _p_value(reference: _Power, other: _Power, is_shifted: bool, seed: int) -> float:
-    """Where bunching could explain the lower score, that group must be narrower at its widest too."""
+    """Where bunching could explain the lower score, it must be lower on its widest axis too."""
     lower, higher = sorted([reference, other], key=lambda power: power.usual.mean())
     p = _lower_p(lower.usual, higher.usual, seed)
     if is_shifted and lower.may_be_bunched:

@@ -13,7 +13,7 @@ def marks_a_subtype(genes: Array, position: Array) -> np.ndarray:
     """Mark the columns of samples by genes that two clusters explain better than the phases do.
 
     `position` has each sample's expected cosine and sine, centred as the genes are. A weak marker
-    shows no clusters alone, so those of the genes' leading components are tried on every gene.
+    shows no clusters alone, so those of other genes and of the leading components are tried on it.
     """
     if not genes.size:
         return np.zeros(genes.shape[1], bool)
@@ -21,11 +21,11 @@ def marks_a_subtype(genes: Array, position: Array) -> np.ndarray:
     columns = np.hstack([genes, np.linalg.svd(genes, full_matrices=False).U[:, :_COMPONENTS]])
     by_phase = np.square(column_space(position).T @ columns).sum(axis=0)
     cuts = _best_cuts(columns)
-    is_clustered = np.square((cuts * columns).sum(axis=0)) > np.maximum(by_phase, _CLUSTERED)
+    # A clean wave has two humps too, so the clusters must leave half as much as the phases do.
+    needed = np.maximum((1 + by_phase) / 2, _CLUSTERED)
+    is_clustered = np.square((cuts * columns).sum(axis=0)) > needed
     count = genes.shape[1]
-    shared = cuts[:, count:][:, is_clustered[count:]]
-    by_cluster = np.square(shared.T @ genes).max(axis=0, initial=0)
-    return is_clustered[:count] | (by_cluster > by_phase[:count])
+    return np.square(cuts[:, is_clustered].T @ genes).max(axis=0, initial=0) > by_phase[:count]
 
 
 def _best_cuts(columns: Array) -> Array:

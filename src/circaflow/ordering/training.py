@@ -28,7 +28,7 @@ from circaflow.study.inputs import read_input
 from circaflow.study.variables import read_variable
 
 FEWEST_SAMPLES, _FEWEST_TIMES, _FEWEST_SUBJECTS = 8, 4, 3
-_FEWEST_FOR_TWO_HARMONICS = 20
+_FEWEST_FOR_TWO_HARMONICS = 15  # three samples for each parameter
 _MOST_FOLDS = 12
 _GAP_ERROR = 1 / 8  # the least SD of a prediction, as a share of the gap between time points
 _MOST_MISSING = 0.2

@@ -80,14 +80,18 @@ def _alone(
 
 
 def _responses(circle: Circle, noise: Array, residual: Array, probability: Array) -> Array:
-    """How much more each gene varies than the circle expects, as platforms compress genes apart."""
-    expected = (probability @ _BASIS @ circle.waves.T).var(axis=0) + np.diag(noise)
+    """How much more each gene swings than the circle expects, as platforms compress genes apart.
+
+    A gene's variance shows that only as far as its wave makes it up, which in samples from one
+    time it does not.
+    """
+    signal = (probability @ _BASIS @ (circle.waves - circle.waves.mean(axis=0)).T).var(axis=0)
+    expected = signal + np.diag(noise) - 2 * noise.mean(axis=0) + noise.mean()
     departures = centred(residual.T).T
-    departures -= np.median(departures, axis=1, keepdims=True)
+    departures -= departures.mean(axis=1, keepdims=True)
     squares = np.square(departures).sum(axis=0) / expected
-    return np.sqrt(
-        (squares + _PRIOR_SAMPLES) / (np.isfinite(residual).sum(axis=0) + _PRIOR_SAMPLES)
-    )
+    ratio = (squares + _PRIOR_SAMPLES) / (np.isfinite(residual).sum(axis=0) - 1 + _PRIOR_SAMPLES)
+    return ratio ** (signal / expected / 2)
 
 
 def _together(

@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.ordering_strength import STUDIES, prior_genes, two_groups
+from circaflow import clock_strength
+from circaflow.ordering import atlas_prior
+
+
+def clock(time, amplitude, noise, seed=0):
+    """Sixteen genes with the prior's own waves."""
+    prior, rng = atlas_prior().iloc[:16], np.random.default_rng(seed)
+    waves = prior[["cos", "sin"]] @ np.array([np.cos(time * np.pi / 12), np.sin(time * np.pi / 12)])
+    loading = rng.normal(8, 0.3, len(time))
+    return (amplitude * waves + loading + rng.normal(0, noise, waves.shape)).add_prefix("s")
+
+
+@pytest.mark.parametrize(("is_timed", "span"), [(False, 24), (True, 24), (True, 10)])
+@pytest.mark.parametrize("noise", [0.1, 0.8])
+def test_strength_is_the_amplitude_whatever_the_noise(is_timed, span, noise):
+    time = np.linspace(0, span, 400)
+    expression = clock(time, 0.6, noise)
+    samples = pd.DataFrame({"time": time if is_timed else np.nan}, expression.columns)
+    row = clock_strength(expression, samples).iloc[0]
+    assert row["uses_times"] == is_timed
+    assert row["strength"] == pytest.approx(0.6, abs=0.08)
+    assert row["strength_low"] < row["strength"] < row["strength_high"] < 0.8
+
+
+def p_value(seed, **case):
+    expression, is_other = two_groups(seed, **case)
+    samples = pd.DataFrame({"group": np.where(is_other, "b", "a")}, expression.columns)
+    return clock_strength(expression, samples, "group").loc["b", "p"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("case", "least", "most"),
+    [
+        ({"sizes": (48, 12), "extra_noise": 0.5}, 0, 4),
+        ({"sizes": (30, 30), "day_share": 0.8}, 0, 4),
+        ({"sizes": (30, 30), "amplitude": 0.4}, 18, 20),
+    ],
+)
+def test_only_a_weaker_clock_is_called_different(case, least, most):
+    assert least <= sum(p_value(seed, **case) <= 0.05 for seed in range(20)) <= most
+
+
+def test_repeating_a_subject_adds_no_certainty():
+    expression = clock(np.arange(24.0), 1, 0.3)
+    thrice = pd.concat([expression.add_suffix(letter) for letter in "abc"], axis=1)
+    samples = pd.DataFrame({"donor": [*expression.columns] * 3}, thrice.columns)
+    once, repeated = clock_strength(expression), clock_strength(thrice, samples, subject="donor")
+    assert repeated["strength_low"].item() == pytest.approx(once["strength_low"].item(), abs=0.03)
+
+
+def test_a_tiny_group_gets_no_score():
+    expression = clock(np.arange(24.0), 1, 0.3)
+    samples = pd.DataFrame({"group": ["a"] * 22 + ["b"] * 2}, expression.columns)
+    assert clock_strength(expression, samples, "group").loc["b", ["strength", "p"]].isna().all()
+
+
+@pytest.mark.usefixtures("shared")
+@pytest.mark.parametrize("study", STUDIES)
+def test_broken_clocks_are_weaker_with_times_hidden(study):
+    folder, scale, reference = STUDIES[study]
+    expression, samples = prior_genes(folder, scale)
+    table = clock_strength(expression, samples[["condition"]], "condition", reference)
+    assert table["strength"].iloc[1] < table["strength"].iloc[0]
+    assert table["p"].iloc[1] <= 0.01
+
+
+@pytest.mark.usefixtures("shared")
+def test_the_distance_is_that_of_deltaccd():
+    table = clock_strength(*prior_genes(*STUDIES["lung tumours"][:2]), "condition")
+    assert table["ccd"].tolist() == pytest.approx([3.4092968, 4.8972303], abs=1e-5)
