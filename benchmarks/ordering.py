@@ -7,13 +7,15 @@ import pandas as pd
 
 from benchmarks.ordering_cohorts import Cohort, atlas_cohorts, load, main_cohorts, run_chiral
 from benchmarks.timing import SHARED, print_timings, time_call
-from circaflow import cyclops, order
+from circaflow import clock_strength, cyclops, order, train_clock
 from circaflow.internal_time import inferred_rhythms
 from circaflow.ordering.published.autoencoder import fit_autoencoder
 from circaflow.simulation.cohort import simulate_cohort
 
 # The original runs only on Julia 0.6. This is one ordering of the cortex, measured once.
 JULIA = {"peer": "CYCLOPS, one ordering (recorded)", "peer_seconds": 113}
+# Measured once: 0.86 s to fit the cortex and predict a twelfth of it. `train_clock` does 13 fits.
+ZEITZEIGER = {"peer": "ZeitZeiger, 13 fits (recorded)", "peer_seconds": 11.2}
 
 
 def real_timings():
@@ -31,8 +33,11 @@ def real_timings():
     reference = pd.read_csv(SHARED / "reference/cyclops_cortex/expected.tsv", sep="\t")
     eigengenes = reference.filter(like="eigengene").to_numpy()
     fit = partial(fit_autoencoder, eigengenes, np.random.default_rng(1))
+    times = cohorts["human cortex"].time.to_frame()
     return [
         *timings,
+        time_call("train_clock, cortex", partial(train_clock, cortex, times), **ZEITZEIGER),
+        time_call("clock_strength, cortex", partial(clock_strength, cortex)),
         time_call("inferred_rhythms, cortex", partial(inferred_rhythms, cortex, order(cortex)), 1),
         time_call("autoencoder, 40 starts, cortex", fit, **JULIA),
         time_call("cyclops with 200 shuffles, cortex", partial(cyclops, cortex), 1, **JULIA),

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.ordering_strength import STUDIES, prior_genes, two_groups
-from circaflow import clock_strength
+from circaflow import analyze, clock_strength
 from circaflow.ordering import atlas_prior
 
 
@@ -52,6 +52,14 @@ def test_repeating_a_subject_adds_no_certainty():
     samples = pd.DataFrame({"donor": [*expression.columns] * 3}, thrice.columns)
     once, repeated = clock_strength(expression), clock_strength(thrice, samples, subject="donor")
     assert repeated["strength_low"].item() == pytest.approx(once["strength_low"].item(), abs=0.03)
+
+
+def test_an_untimed_study_can_ask_for_strength_alone():
+    expression = clock(np.arange(24.0), 1, 0.3)
+    samples = pd.DataFrame({"group": ["a", "b"] * 12}, expression.columns)
+    result = analyze(expression, samples, condition="group", analyses=["clock_strength"])
+    assert result.clock_strength["strength"].tolist() == pytest.approx([1, 1], abs=0.2)
+    assert "phases" not in result.tables
 
 
 def test_a_tiny_group_gets_no_score():

@@ -95,7 +95,7 @@ def test_a_setting_of_the_other_method_is_refused(run_workflow, tmp_path):
 def test_the_real_cohorts_and_the_shipped_tables(run_workflow, shared, tmp_path):
     names = {"mouse": "mouse_genes", "human": "human_genes", "homologs": "mouse_human_homologs"}
     annotation = {key: f"{shared}/data/annotation/{name}.tsv.gz" for key, name in names.items()}
-    atlas = {"ordering": {"tissue": "tissue", "annotation": annotation}}
+    atlas = {"normalize": "none", "ordering": {"tissue": "tissue", "annotation": annotation}}
     studies = {
         "skin": real(shared, "human_epidermis_wu2020", "linear") | {"covariates": ["batch"]},
         "lung": real(shared, "human_lung_gse19188", "log2") | {"split_by": "condition"},

@@ -54,6 +54,7 @@ ANALYSIS = Analysis(
     results=[STRENGTH],
     checks=[_check],
     is_default=_is_default,
+    is_timeless=True,
     section=Section(
         "clock_strength", "Clock strength", '{% include "clock_strength.html" %}', 12, _draw
     ),

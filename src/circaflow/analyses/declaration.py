@@ -78,6 +78,8 @@ class Analysis:
     checks: Sequence[Callable[[Dataset], object]] = ()
     """They see a dataset's design before any job starts, and may raise an `InputError`."""
     is_default: Callable[[Dataset], bool] = lambda data: False
+    is_timeless: bool = False
+    """Whether it needs neither recorded times nor phases."""
     section: Section | None = None
     findings: str = ""
     """Jinja source for its `<li>` items among the findings that open the report."""

@@ -69,6 +69,8 @@ def _verdict_alone(
     except InputError as error:  # too few samples, or clock genes that do not vary
         table = clock_strength(expression, members.to_frame("own").astype(str), "own", **keywords)
         rest, own = table.loc["False"], table.loc["True"]
+        if np.isnan(own["p"]):
+            return {"verdict": "not_ordered", "reasons": [str(error)]}
         is_weaker = own["p"] <= _WEAKER_P and own["strength"] < rest["strength"]
         finding = "is weaker" if is_weaker else "is not shown to be weaker"
         reason = f"Its clock {finding} than the other samples'. It has no verdict alone. {error}"

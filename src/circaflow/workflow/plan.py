@@ -113,7 +113,8 @@ class Project:
     def _dataset(self, name: str, sheet: pd.DataFrame) -> Dataset:
         config = self.studies[name.partition("/")[0]]
         listed, analyses = config["analyses"], all_analyses()
-        is_timed = is_mostly_timed(sheet["time"]) or bool(listed and "ordering" not in listed)
+        on_times = [name for name in listed or [] if not analyses[name].is_timeless]
+        is_timed = is_mostly_timed(sheet["time"]) or bool(on_times and "ordering" not in on_times)
         data = Dataset(name, config, self._store, is_timed, sheet)
         names = list(listed or [name for name, each in analyses.items() if each.is_default(data)])
         for each in names:
