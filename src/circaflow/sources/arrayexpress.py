@@ -9,6 +9,7 @@ from circaflow.sources.catalogue import Catalogue, DataFile, Sample
 from circaflow.sources.download import Client, NotFoundError, RemoteFile
 from circaflow.sources.ena import RunFinder
 from circaflow.sources.files import safe_name
+from circaflow.sources.libraries import recorded_library
 from circaflow.sources.sdrf import read_sdrf
 
 # BioStudies answers a larger limit with an empty list.
@@ -47,6 +48,15 @@ def fetch_experiment(
             )
             cels = [f for f in described.array_files if f.lower().endswith((".cel", ".cel.gz"))]
             if not described.is_array:
+                told = (
+                    described.fields.get(f"library_{x}", "") for x in ("source", "construction")
+                )
+                sample.library = recorded_library(*told)
+                sample.deposits = [
+                    DataFile(link(file), sizes[paths[file]])
+                    for file in described.derived_files
+                    if file in paths
+                ]
                 # The SDRF's own FASTQ links can be broken, and lack sizes.
                 finder.attach(sample, described.ena_accessions)
             elif cels:
@@ -57,6 +67,7 @@ def fetch_experiment(
             unique = f"{name} ({sample.assay})" if name in fields else name
             catalogue.samples[unique], fields[unique] = sample, described.fields
     catalogue.supplementary = {name: link(name) for name in paths if name not in raw_files}
+    catalogue.sizes = {n: size for n in catalogue.supplementary if (size := sizes[paths[n]])}
     return catalogue, fields
 
 

@@ -16,18 +16,21 @@ MEASURING_KEYS = (
     "scale", "normalize", "duplicate_genes", "cdf", "platform_table", "genes", "min_mapping_rate",
 )  # fmt: skip
 # The table of mapping rates goes with the route and with the choice of samples.
-MAPPING_KEYS = (*SOURCES, "values", "supplementary_file", "select", "exclude", "min_mapping_rate")
+MAPPING_KEYS = (
+    *SOURCES, "values", "supplementary_file", "select", "exclude", "min_mapping_rate", "library",
+)  # fmt: skip
 
 _NOT_LOCAL = {"cdf": r"https?://.*", "platform_table": r"GPL[0-9]+"}
 _TRANSCRIPTS = {"ensembl_release", "transcriptome", "transcript_genes", "min_mapping_rate"}
 _PROCESSED = {"scale", "platform_table", "species", "values"}
 _KEYS_OF_ROUTE = {
     "expression": {"scale", "duplicate_genes", "layer"},
-    "reads": {*_TRANSCRIPTS, "species", "values"},
-    "salmon": {*_TRANSCRIPTS, "species", "values"},
+    "reads": {*_TRANSCRIPTS, "library", "species", "values"},
+    "salmon": {*_TRANSCRIPTS, "library", "species", "values"},
     "cel": {"cdf", "platform_table", "species", "values"},
     "series_matrix": _PROCESSED,
     "supplementary": {*_PROCESSED, "supplementary_file", "duplicate_genes"},
+    "sample_files": {"scale", "duplicate_genes", "species", "values"},
     "ncbi_counts": {"scale", "duplicate_genes", "species", "values"},
 }
 
@@ -43,6 +46,7 @@ class SourceSettings(DataSettings):
     values: Literal["auto", "raw", "processed", "ncbi_counts"] = "auto"
     supplementary_file: str | None = None
     species: str | None = None
+    library: Literal["auto", "full_length", "three_prime"] = "auto"
     ensembl_release: int = setting(115, minimum=76)
     transcriptome: str | None = setting(is_file=True)
     transcript_genes: str | None = setting(is_file=True)

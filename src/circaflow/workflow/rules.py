@@ -17,6 +17,7 @@ from circaflow.workflow.checks import check_dataset, check_source, study_files
 from circaflow.workflow.config import project_config, refuse_yaml_traps
 from circaflow.workflow.figure_jobs import FigurePlan
 from circaflow.workflow.ledger import own_origin
+from circaflow.workflow.links import without_braces
 from circaflow.workflow.plan import Job, Project, all_steps
 from circaflow.workflow.simulation_jobs import SimulationJobs
 from circaflow.workflow.source_jobs import SourceJobs
@@ -62,7 +63,8 @@ class Rules:
             _Verdicts(checkpoints),
             lambda study: str(checkpoints.source_samples.get(study=study).output.sheet),
         )
-        self.sources = SourceJobs(self.project)
+        methods = {method.name for method in workflow.deployment_settings.deployment_method}
+        self.sources = SourceJobs(self.project, uses_conda="CONDA" in methods)
         self.simulations = SimulationJobs(self.config)
         self.figures = FigurePlan(self.project)
         self._checked: set[str] = set()
@@ -84,6 +86,7 @@ class Rules:
             for study in self.project.studies:
                 with located(f"study {study!r}"):
                     check_source(self.project, study, self._made_by(own, study))
+                    self.sources.check_local_reads(study)
             self.figures.check()
             for study in self.project.studies:
                 if study not in self.sources.studies:
@@ -173,7 +176,7 @@ class Rules:
                     inputs = function(wildcards)
                 if survey:
                     survey.protect(outputs(wildcards))
-                return inputs
+                return without_braces(inputs)
 
         return files
 
