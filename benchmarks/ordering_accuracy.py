@@ -70,9 +70,8 @@ def subsets(draws=36):
             positions = rng.choice(len(cohort.time), 12, replace=False)
             small.append(replace(cohort, expression=genes).subset(positions))
         table = errors(small)
-        gain = table["chiral"] - table["default"]
         means = table.mean().drop(["low", "high", "offset"])
-        rows.append({"cohort": name, **means, "gain": gain.mean(), "gain_se": gain.sem()})
+        rows.append({"cohort": name, **means, "share": means["default"] / means["chiral"]})
     show(f"12 samples and 10 clock genes, mean of {draws} draws", rows)
 
 
