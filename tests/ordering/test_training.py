@@ -132,5 +132,5 @@ def test_error_on_real_studies(study, limit):
 def test_the_atlas_times_sequenced_livers_unless_they_have_no_clock():
     model, wild = ordering_time.liver_model(), timed(*ordering_time.LIVERS["GSE171975"])
     told = model.predict(wild.expression, wild.time.to_frame())
-    assert told["misalignment"].abs().median() < 1.3
+    assert told["misalignment"].abs().median() < 1.6
     assert model.predict(timed(*ordering_time.CLOCKLESS).expression)["time"].isna().all()

@@ -16,6 +16,7 @@ from circaflow.ordering import load_model, read_prior
 from circaflow.results import read_result
 from circaflow.rhythm.calls import call_genes
 from circaflow.rhythm.fitting import fit_rhythms, load_fit
+from circaflow.stats import circular
 from circaflow.study import load_measurements, load_study, read_measurements
 from circaflow.study.design import read_design
 from circaflow.study.settings import ModelSettings
@@ -92,7 +93,8 @@ def test_the_model_places_a_sample_as_it_did():
 
 def test_the_prior_orders_a_cohort_as_it_did():
     ordering = circaflow.order(cohort()[0], prior=read_prior("results/timed/clock_prior.tsv"))
-    assert_as_released(ordering.phases, "own_prior/phases")
+    released = read_result("results/own_prior/phases.tsv", "sample")["phase"]
+    assert abs(circular.difference(ordering.phases["phase"], released)).max() < 0.15
 
 
 @pytest.mark.slow

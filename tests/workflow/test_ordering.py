@@ -47,6 +47,7 @@ def test_both_methods_a_saved_model_and_two_cohorts_peaks(run_workflow, tmp_path
         "default": files | {"condition": "condition"},
         "paper": files | {"condition": "condition", "preset": "published", "ordering": published},
         "one": files | {"select": {"sample": ["sample7"]}, "ordering": model},
+        "timed": files | {"columns": {"time": "true_phase"}, "analyses": ["time_model"]},
     }
     run_workflow(tmp_path, {"studies": studies})
 
@@ -62,6 +63,8 @@ def test_both_methods_a_saved_model_and_two_cohorts_peaks(run_workflow, tmp_path
         assert "log2_fold_change" in table(tmp_path, f"{study}/differential_expression.tsv")
     assert summary(tmp_path, "paper/ordering.json")["groups"]["case"]["seed_genes"] == 16
     assert summary(tmp_path, "paper/peak_agreement.json")["median_error"] < 1
+    assert table(tmp_path, "timed/predicted_times.tsv")["misalignment"].abs().median() < 1
+    assert table(tmp_path, "default/clock_strength.tsv").loc["case", "p"] > 0.01
     alone, together = (
         table(tmp_path, f"{name}/phases.tsv")["phase"] for name in ("one", "default")
     )
