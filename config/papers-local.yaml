@@ -94,6 +94,7 @@ studies:
     <<: *muscle
     preset: calibrated
     columns: {time: *hidden}
+    analyses: [ordering, gene_sets]
     gene_sets: ../shared/data/annotation/reactome.human.gmt
 
   lung_cancer:

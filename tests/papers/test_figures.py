@@ -1,5 +1,6 @@
 import json
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -102,6 +103,7 @@ def test_expected_surfaces_are_the_planted_ones():
 @pytest.mark.parametrize("name", [n for n, entry in FIGURES.items() if entry.role == "tumours"])
 def test_a_failed_ordering_gives_its_reason_and_no_result(name):
     samples = timed_samples().assign(time=np.nan)
+    samples.index = pd.Index([f"biopsy{letter}" for letter in ascii_lowercase[:24]], name="sample")
     plan = planned(samples, {"tumours": "mine"}, condition="condition")
     Path("results/mine").mkdir(parents=True)
     summary = {"verdict": "not_ordered", "reasons": ["No circle."], "method": "cyclops"}
