@@ -78,6 +78,8 @@ class Analysis:
     checks: Sequence[Callable[[Dataset], object]] = ()
     """They see a dataset's design before any job starts, and may raise an `InputError`."""
     is_default: Callable[[Dataset], bool] = lambda data: False
+    is_timeless: bool = False
+    """Whether it needs neither recorded times nor phases."""
     section: Section | None = None
     findings: str = ""
     """Jinja source for its `<li>` items among the findings that open the report."""
@@ -115,6 +117,13 @@ def all_analyses() -> dict[str, Analysis]:
     found = [each for module in analysis_modules() for each in declared_in(module, Analysis)]
     found.sort(key=lambda each: each.section.position if each.section else sys.maxsize)
     return {each.name: each for each in found}
+
+
+def has_rhythms_to_compare(data: Dataset) -> bool:
+    """Whether two groups are left, once those that could not be ordered are set aside."""
+    if data.is_timed or not data[ORDERING].get("left_out"):
+        return True
+    return len(data[ORDERING]["groups"]) - len(data[ORDERING]["left_out"]) > 1
 
 
 def has_fitted_ordering(data: Dataset) -> bool:
