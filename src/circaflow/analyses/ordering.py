@@ -15,8 +15,7 @@ from circaflow.ordering.studies import errors_by_size, order_study
 from circaflow.results import Dataset, File, record, table
 from circaflow.results.files import FIT, ORDERING, PHASES, RHYTHM
 from circaflow.rhythm.calls import USUAL_CUTOFFS
-from circaflow.rhythm.fitting import suffixed
-from circaflow.study.design import read_design
+from circaflow.study.design import read_design, suffixed
 
 MODEL = File("results/{dataset}/phase_model.npz", load_model, PhaseModel.save)
 

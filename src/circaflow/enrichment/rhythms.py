@@ -14,14 +14,13 @@ from circaflow.enrichment.phases import phase_set_enrichment
 from circaflow.enrichment.ranked import over_representation, ranked_enrichment
 from circaflow.enrichment.sets import GeneSets, annotate_genes, match_sets
 from circaflow.rhythm.calls import cycles_in
-from circaflow.rhythm.fitting import suffixed
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.model_fit import ModelFit
 from circaflow.rhythm.readings import take_readings
 from circaflow.rhythm.status import OK
 from circaflow.study import Study
 from circaflow.study.conditions import Contrast
-from circaflow.study.design import Design
+from circaflow.study.design import Design, suffixed
 
 COLUMNS = [
     "test", "contrast", "collection", "set", "genes", "direction", "statistic", "p", "q",

@@ -19,7 +19,7 @@ from circaflow.papers.results import NothingToDrawError, Results
 from circaflow.plots.callouts import call_out
 from circaflow.plots.theme import BLUE, COLOURS, FAINT, GREY, RED, shortened
 from circaflow.rhythm.calls import cycles_in
-from circaflow.rhythm.fitting import suffixed
+from circaflow.study.design import suffixed
 
 _PAPER_LUNG_GENES = ("CLOCK", "CRY1", "CRY2", "ADAM9", "EFNB2", "ACE")
 _PANELS = 6

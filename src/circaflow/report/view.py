@@ -27,9 +27,9 @@ from circaflow.results.files import (
 )
 from circaflow.rhythm.calls import cycles_in, resolve_cutoffs
 from circaflow.rhythm.fitted_curves import GeneCurves
-from circaflow.rhythm.fitting import FitRecord, suffixed
+from circaflow.rhythm.fitting import FitRecord
 from circaflow.study import Study
-from circaflow.study.design import Design, read_design
+from circaflow.study.design import Design, read_design, suffixed
 
 # Reading just these columns of a gene table takes a third of the memory.
 _READ_IN_PART = (RHYTHM, DIFFERENTIAL_RHYTHM, DIFFERENTIAL_EXPRESSION)

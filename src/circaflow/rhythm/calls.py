@@ -9,11 +9,12 @@ import pandas as pd
 
 from circaflow.errors import InputError, suggestion
 from circaflow.presets import PRESETS
-from circaflow.rhythm.fitting import FitRecord, RhythmFit, suffixed
+from circaflow.rhythm.fitting import FitRecord, RhythmFit
 from circaflow.rhythm.labels import CYCLES_P, change_labels
 from circaflow.rhythm.status import BARELY_DETECTED, OK
 from circaflow.settings import Settings, probability, setting
 from circaflow.stats.multiple_testing import benjamini_hochberg
+from circaflow.study.design import suffixed
 
 USUAL_CUTOFFS = {
     "rhythm": 0.1,

@@ -11,7 +11,6 @@ from circaflow.notes import collected_notes
 from circaflow.rhythm.adjustment import Adjustment
 from circaflow.rhythm.building import build_model
 from circaflow.rhythm.gene_tests import Columns, GeneTests
-from circaflow.rhythm.gene_tests import suffixed as suffixed
 from circaflow.rhythm.model import RhythmModel
 from circaflow.rhythm.readings import take_readings
 from circaflow.rhythm.status import BARELY_DETECTED, OK, TOO_FEW_VALUES

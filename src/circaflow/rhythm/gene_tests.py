@@ -15,16 +15,13 @@ from circaflow.rhythm.readings import Readings
 from circaflow.stats.variance_prior import f_tail
 from circaflow.study.basis import PeriodicSpline
 from circaflow.study.conditions import Contrast
+from circaflow.study.design import suffixed
 
 SPLINE_KNOTS = 3  # as in ZeitZeiger
 # Groups share most rhythms, so what sets their curves apart is weaker evidence of one.
 _UNSHARED_WEIGHT = 0.5
 
 Columns = dict[str, np.ndarray]
-
-
-def suffixed(column: str, condition: str) -> str:
-    return f"{column}_{condition}" if condition else column
 
 
 class GeneTests:

@@ -89,7 +89,7 @@ class ModelFit:
         plain_fit = plain.in_stratum(plain.model.strata[self.model.strata.index(stratum)])
         leaks = np.sum(plain_fit.wave_fit.estimate(rows)[0] ** 2) > 1e-12
         has_series = self.model.subjects is not None and stratum.units is None
-        if fit.is_large(rows) and not (leaks or has_series):
+        if fit.is_large(rows) and not (leaks or has_series or self.slopes is not None):
             return fit.estimate(rows, is_difference)
         estimate = fit.estimate(rows, is_difference, needs_covariance=True)
         if has_series:

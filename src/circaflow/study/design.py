@@ -189,3 +189,8 @@ def _check_kinds(samples: pd.DataFrame, settings: ModelSettings) -> None:
                     f"`{key}: [{name}]` has no effect, as neither `condition` nor the covariates "
                     f"name {name!r}. Add it there, or remove it."
                 )
+
+
+def suffixed(column: str, condition: str) -> str:
+    """The name of a condition's own column in a result table."""
+    return f"{column}_{condition}" if condition else column
