@@ -7,7 +7,6 @@ from datetime import datetime, time, timedelta
 from functools import cache
 from itertools import product
 
-import anndata
 import h5py
 import numpy as np
 import openpyxl
@@ -15,7 +14,6 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 
 from circaflow import InputError, analyze
 from circaflow.study import read_measurements, read_sheet, tidy_sheet
@@ -250,8 +248,7 @@ def test_maxquant_symbols(tmp_path):
 
 
 def test_a_huge_sparse_anndata_is_refused_from_its_shape(tmp_path):
-    anndata.AnnData(sparse.csr_matrix((3, 3))).write_h5ad(tmp_path / "m.h5ad")
-    with h5py.File(tmp_path / "m.h5ad", "r+") as file:
-        file["X"].attrs["shape"] = (30_000, 20_000)
+    with h5py.File(tmp_path / "m.h5ad", "w") as file:  # there is nothing but the shape to read
+        file.create_group("X").attrs["shape"] = (30_000, 20_000)
     with pytest.raises(InputError, match="30,000 columns and at least 20,000 rows"):
         analyze(tmp_path / "m.h5ad")
