@@ -69,7 +69,7 @@ class SourceSettings(DataSettings):
         if self.expression is not None:
             if not self.scale:
                 raise InputError(
-                    "add `scale`, to say what the values are: log2, linear, tpm or counts."
+                    "add `scale`, to say what the values are: log2, linear, tpm, counts or ct."
                 )
             self.check_route("expression", "a matrix")
 

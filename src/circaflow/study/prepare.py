@@ -48,7 +48,11 @@ def _refuse_copies(values: np.ndarray, samples: pd.Index) -> None:
     first_with: dict[bytes, int] = {}
     for index, some in enumerate(values[:: max(1, len(values) // 2000)].T):
         first = first_with.setdefault(some.tobytes(), index)
-        if first != index and np.array_equal(values[:, first], values[:, index], equal_nan=True):
+        if (
+            first != index
+            and np.nan_to_num(some).any()
+            and np.array_equal(values[:, first], values[:, index], equal_nan=True)
+        ):
             raise InputError(
                 f"the samples {samples[first]!r} and {samples[index]!r} have the same values for "
                 "every gene. Take one off the sheet, or name it under `exclude: {sample: [...]}`."
@@ -68,6 +72,10 @@ def build_study(
     if np.isinf(values).any():
         values = np.where(np.isinf(values), np.nan, values)
     is_empty = ~(values != 0).any(axis=0, where=~np.isnan(values))
+    # Ratios to a reference sample are zero in that sample itself.
+    is_reference = is_empty & (values == 0).any(axis=0)
+    if measured.scale == "log2" and is_reference.any() and (values < 0).any():
+        is_empty &= ~is_reference
     if is_empty.any():
         raise InputError(
             f"the sample {listing(sheet.index[is_empty])} has only zeros or missing values. "
@@ -75,7 +83,7 @@ def build_study(
         )
     _refuse_copies(values, sheet.index)
     check_scale(values, measured.scale)
-    steps = [describe(measured.scale, scaling)]
+    steps = [measured.record.get("transform") or describe(measured.scale, scaling)]
     if scaling.choices.safeguards:
         given_values, values = values, without_placeholders(values, measured.scale)
         if values is not given_values:
