@@ -43,8 +43,11 @@ def test_a_clockless_liver_has_no_rhythm_and_a_normal_one_replicates():
     assert found["replicated"] >= 2100
 
 
-def test_a_peak_at_dawn_is_no_trend():
-    results = situations.analyse(*read_study("arabidopsis_leaf_gse3416"), "linear")
+@pytest.mark.parametrize(
+    ("study", "scale"), [("arabidopsis_leaf_gse3416", "linear"), ("mouse_liver_gse34018", "log2")]
+)
+def test_peaks_at_dawn_are_no_trend(study, scale):
+    results = situations.analyse(*read_study(study), scale)
     assert results.record["trends"] == 0
 
 

@@ -29,7 +29,7 @@ _MOST_FROM_HARMONIC = 1.6
 _OTHER_PERIOD_P = 0.002
 # Factors fail in the tail, while a time point's effect shows in the typical gene.
 _TAIL, _TYPICAL = 0.95, 0.5
-_DOUBT = 0.5  # standard errors that are taken off the time points' inflation
+_DOUBT = 1 / 3  # standard errors that are taken off the time points' inflation
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ _VARIED = 2  # times the noise, along the axis that tells genes' rates apart
 _ROTATIONS = 6
 _CLEAR_P = 1e-3
 _FEWEST_ERRORS = 2.8  # standard errors by which genes must favour a trend over its mirror image
-_OVER_ROTATIONS = 3
+_CLEAR_VOTE = 0.8  # nine to one; the waveforms of real rhythms give lesser majorities
+_OVER_ROTATIONS = 1.3
 _LEAST_SHARE = 0.1  # of the clear rhythms; fewer genes do not pay for what a trend costs all others
 
 
@@ -28,7 +29,9 @@ def find_trends(values: np.ndarray, model: RhythmModel) -> np.ndarray:
     shapes, poll = [_shape(progress, rate) for rate in _DECAY_RATES], _Poll(values, model)
     best = poll.best(shapes)
     excess, total = poll.votes(shapes[best])
-    if excess <= max(_FEWEST_ERRORS * total**0.5, _LEAST_SHARE * poll.rhythms()):
+    if excess <= max(
+        _FEWEST_ERRORS * total**0.5, _CLEAR_VOTE * total, _LEAST_SHARE * poll.rhythms()
+    ):
         return model.adjusted.trends
     turns = (np.arange(1, _ROTATIONS) - 0.01) / _ROTATIONS
     rivals = [poll.votes(_shape((progress - turn) % 1, _DECAY_RATES[best]))[0] for turn in turns]
