@@ -199,3 +199,8 @@ def test_a_time_with_no_day_beside_days_that_leave_it_open(other):
 )
 def test_the_control_comes_first(levels):
     assert control_first(levels.split()[::-1])[0] == levels.split()[0]
+
+
+@pytest.mark.parametrize("pair", ["Cre- Cre+", "LWT LKO", "CT AD", "EtOH Dex", "shLuc shBmal1"])
+def test_a_control_that_sorts_last(pair):
+    assert control_first(pair.split()) == pair.split()

@@ -9,6 +9,7 @@ import yaml
 
 from circaflow import InputError, analyze
 from circaflow.study import tidy_sheet
+from circaflow.study.sheet import sheet_from_names
 from circaflow.study.sheet_times import time_question
 
 HOURS = np.repeat(np.arange(0, 24, 4), 2)
@@ -76,3 +77,46 @@ def test_times_inside_another_column_are_pointed_out():
 def test_a_cohort_with_nothing_like_a_time_is_untimed():
     sheet = {"age": range(40, 64, 2), "stage": POINTS, "dose": HOURS, "sex": list("FM" * 6)}
     assert time_question(tidy_sheet(pd.DataFrame(sheet, NAMES).astype(str), {})) is None
+
+
+def named(scheme, points=HOURS):
+    return [scheme.format(t=t, r=n % 2 + 1, a="AB"[n % 2]) for n, t in enumerate(points)]
+
+
+@pytest.mark.parametrize("scheme", ["WT_{t}ZT_{r}", "WT{t}h{a}", "{t}hrep{r}", "WT_{t}hpi_{r}"])
+def test_a_unit_after_the_number(scheme):
+    sheet = sheet_from_names(named(scheme))
+    assert list(tidy_sheet(sheet, {})["time"]) == list(HOURS)
+    assert "condition" not in sheet or set(sheet["condition"]) == {"WT"}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *map(named, ["day{t}_{r}", "WT_week_{t}_{r}", "WT_{t}d_{r}", "{t}days_{r}", "{t} mg_{r}"]),
+        named("ZT{t:02}{r}"),
+        named("WT_{t}_{r}", HOURS * 60 + 240),
+        named("WT_{t:02}30_{r}"),
+        named("{t}_{r}", np.repeat(["L2", "L6", "L10", "D2", "D6", "D10"], 2)),
+        *([f"{t}_rep{r}" for t in two for r in range(6)] for two in (["T6", "T18"], ["AM", "PM"])),
+    ],
+)
+def test_names_that_are_neither_hours_nor_untimed(names):
+    with pytest.raises(InputError, match=r"may (tell|or may not|not be)|could be hours"):
+        times(names)
+
+
+@pytest.mark.parametrize(
+    "sheet", [{"heure": HOURS}, {"harvest": HOURS**2 / 20}, {"time": HOURS * 15}]
+)
+def test_numbers_that_may_be_hours_are_asked_about(sheet):
+    with pytest.raises(InputError, match="may not be") as stop:
+        times(sheet=sheet)
+    settings = yaml.safe_load(re.search("`(columns: .*?)`", str(stop.value))[1])
+    tidy = tidy_sheet(pd.DataFrame(sheet, NAMES).astype(str), settings)
+    assert list(tidy["time"]) == list(*sheet.values())
+
+
+@pytest.mark.parametrize("time", [2, HOURS // 4 + 1])
+def test_a_duration_or_an_index_does_not_hide_the_times(time):
+    assert times(sheet={"time": time, "ZT": HOURS}) == list(HOURS)

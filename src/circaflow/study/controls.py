@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 def _words(choices: str) -> re.Pattern[str]:
     """Whole words, also within siControl or Bmal1WT."""
-    start = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z]))|(?<=\bs[ih]))"
+    start = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z]))|(?<=\bs[ih])|(?-i:(?=WT)))"
     return re.compile(rf"{start}(?:{choices})(?-i:(?![a-z]))", re.IGNORECASE)
 
 
@@ -18,7 +18,8 @@ _ALWAYS = _words(
 # These are controls beside most other names, but not beside one of those above.
 _USUALLY = _words(
     r"(?:con|cont|ctr|veh|dmso|pbs|saline|nc|ncd|nd|cd|rc|rd|lfd?|al|alf|scr|nt|ev|e?gfp|ld|fed"
-    r"|sed|pre|no|none|false|col[ -]?0|w1118|fl/fl|f/f)(?![a-z\d])"
+    r"|sed|pre|no|none|false|col[ -]?0|w1118|fl/fl|f/f|ff|fl|ct|hc|nat|etoh|unt|scd|std|luc|neg|yng"
+    r"|yw|n2)(?![a-z\d])|cre-(?!\w)|negative|littermates?|canton[ _-]?s|non[ _-]?silencing|parent"
     r"|ad[ _-]?lib(?:itum)?|low[ _-]?fat|regular|standard|lean|young|sedentary|normoxia|before"
     r"|flox(?:ed)?|parental|adjacent|un(?:restricted|stimulated|infected|affected|exposed)"
 )

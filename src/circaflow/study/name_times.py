@@ -7,21 +7,37 @@ from functools import cached_property
 
 import numpy as np
 
-from circaflow.study.times import DATE, HOURS, LIGHTING, MINUTES, POINT, SCALE, is_schedule
+from circaflow.study.times import (
+    DATE,
+    HOURS,
+    LIGHTING,
+    MINUTES,
+    OTHER_UNIT,
+    POINT,
+    SCALE,
+    is_schedule,
+    may_be_minutes,
+)
 
 CUT = "\0"  # stands where the time was
 _LONGEST_HOURS = 240
 # A word starts after a non-letter, or where the case changes.
 _START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z]{2})|(?=ZT)))"
+# A unit ends its word, unless a replicate follows at once, as in 4hA.
+_END = r"(?=(?:[a-d]|rep)?(?![a-z]))"
 _SIGN = r"(?:(?<![^ _])-)?"
 _NUMBER = r"(?P<number>{sign}(?<!\d)\d+{fraction})"
 # The ways to write a time, surest first.
 _KINDS = {
-    "scale": rf"{_START}(?P<scale>{SCALE})[ _.:=]*(?P<dash>-)?{_NUMBER}(?P<unit>:\d\d)?(?:h\b)?",
+    "scale": rf"{_START}(?P<scale>{SCALE})[ _.:=]*(?P<dash>-)?{_NUMBER}"
+    r"(?P<unit>[:h][0-5]\d)?(?:h\b)?",
     "clock": rf"(?P<date>{DATE}[ t_]+)?{_NUMBER}"
     r"(?P<unit>(?::\d\d)*[ _]?[ap]m(?![a-z])|(?::[0-5]\d)+|h[0-5]\d(?!\d))",
-    "unit": rf"(?:(?<![a-z])(?:{POINT})[ _=]?)?{_NUMBER}[ _-]?(?P<unit>{HOURS}|{MINUTES})(?![a-z])",
+    "unit": rf"(?:(?<![a-z])(?:{POINT})[ _=]?)?{_NUMBER}"
+    rf"[ _-]?(?P<unit>{HOURS}|{MINUTES}|(?<=\d)[zc]t(?!\d)){_END}",
     "hour": rf"(?<![a-z])(?:hours?|hrs?)[ _.-]?{_NUMBER}",
+    "other": rf"(?<![a-z\d])(?P<point>{OTHER_UNIT})[ _.-]?{_NUMBER}",
+    "other after": rf"{_NUMBER}(?P<unit>[ _-]?(?:{OTHER_UNIT})|(?-i:[dm]))(?![a-z\d])",
     "lighting": rf"{_START}(?P<scale>{LIGHTING})[ _.-]?{_NUMBER}",
     "point": rf"(?<![a-z])(?P<point>{POINT})[ _.:=-]*{_NUMBER}",
     "bare": rf"(?<![a-z]){_NUMBER}(?![a-z]{{2}}|\d)",
@@ -58,6 +74,10 @@ class _Candidate:
         return np.unique([_number(match) for match in self.found])
 
     @property
+    def is_other(self) -> bool:
+        return self.kind.startswith("other")
+
+    @property
     def counts_up(self) -> bool:
         return bool(self.numbers[0] == 1 and (np.diff(self.numbers) == 1).all())
 
@@ -69,7 +89,10 @@ def find_time_field(names: list[str], numbering: re.Pattern[str]) -> TimeField |
     for kind in _KINDS:
         if kind == "bare":
             masked = [numbering.sub(lambda match: "~" * len(match[0]), name) for name in names]
-        candidates += filter(_could_be_time, _candidates(kind, masked))
+        found = list(filter(_could_be_time, _candidates(kind, masked)))
+        # A number with another unit is not read again without it.
+        taken = [other.numbers for other in candidates if other.is_other]
+        candidates += [f for f in found if not any(np.array_equal(f.numbers, n) for n in taken)]
         if any(all(_likelihood(candidate)) for candidate in candidates):
             break
     if not candidates:
@@ -104,7 +127,7 @@ def _candidates(kind: str, names: list[str]) -> Iterator[_Candidate]:
 
 def _fields(kind: str, names: list[str], fraction: str) -> list[_Candidate]:
     """The first match of each name, the second and so on, then the same from the end."""
-    sign = "" if kind in ("scale", "lighting", "point", "hour", "joined") else _SIGN
+    sign = "" if kind in ("scale", "lighting", "point", "hour", "other", "joined") else _SIGN
     source = _KINDS[kind].replace("{sign}", sign).replace("{fraction}", fraction)
     pattern = re.compile(source, re.IGNORECASE)
     found = [list(pattern.finditer(name)) for name in names]
@@ -124,24 +147,33 @@ def _could_be_time(field: _Candidate) -> bool:
         return False
     if field.kind in ("clock", "unit", "hour"):
         return True
-    if len(numbers) < 3 or (numbers[-1] > _LONGEST_HOURS and numbers[0] != 0):
-        return False
+    if field.is_other:  # it matters only where it would pass for hours
+        return len(found) == len(field.matches) and is_schedule(numbers)
+    is_repeated = 2 * len(numbers) <= len(found)
+    if len(numbers) < 3:
+        return is_repeated and field.kind != "joined" and np.ptp(numbers) == 12
+    if numbers[-1] > _LONGEST_HOURS and numbers[0] != 0:
+        return may_be_minutes(numbers)
     if field.kind in ("lighting", "point") or is_schedule(numbers):
         return True
-    if field.kind == "joined":
-        return False
+    if field.kind == "joined":  # L2, L6, D2 and D6 count the hours of light and of darkness
+        return all(re.search(r"(?<![a-zA-Z])[LD]$", m.string[: m.start()]) for m in found)
     is_alone = all(match.string.strip(" _.-~") == match[0] for match in found)
     # A lone count from 1 numbers replicates. Beside a second one, it may number time points.
     has_second = len(numbers) > 3 and all(len(_BARE.findall(match.string)) > 1 for match in found)
-    return is_alone or ((numbers[0] != 1 or has_second) and 2 * len(numbers) <= len(found))
+    return is_alone or ((numbers[0] != 1 or has_second) and is_repeated)
 
 
 def _is_certain(field: _Candidate) -> bool:
-    if field.has_odd_fractions or field.kind == "joined":
+    if field.has_odd_fractions or field.is_other or field.kind == "joined":
         return False
+    if field.kind == "scale" and field.numbers[-1] > 100:
+        # ZT041 and ZT042 are replicates, and CT101, CT102 and CT131 are controls.
+        steps = np.diff(field.numbers)
+        return not (len(steps) and steps.min() == 1 and steps.max() > 4)
     if field.kind in ("point", "bare"):
         return is_schedule(field.numbers)
-    return field.kind != "lighting" or not field.counts_up
+    return field.kind != "lighting" or (len(field.numbers) > 2 and not field.counts_up)
 
 
 def _likelihood(field: _Candidate) -> tuple[bool, ...]:
@@ -163,7 +195,7 @@ def _texts(field: _Candidate, is_certain: bool) -> list[str]:
 
     def text(match: re.Match[str]) -> str:
         part = {key: value or "" for key, value in match.groupdict().items()}
-        scale = part.get("scale", "").upper()
+        scale = part.get("scale", "").upper() if is_certain or field.kind != "scale" else ""
         before = part.get("date", "") + (scale if len(scale) < 3 else scale[0] + "T")
         if not dash_joins:
             before += part.get("dash", "")

@@ -8,13 +8,19 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.study.names import split_names
-from circaflow.study.times import is_schedule, parse_times, spelling
+from circaflow.study.times import OTHER_UNIT, is_schedule, may_be_minutes, parse_times, spelling
 from circaflow.study.vocabulary import MINUTE_COLUMNS, TIME_COLUMNS, TIME_POINT_COLUMNS
 from circaflow.tables import find_column
 from circaflow.tables.numbers import is_missing
 
 _LIKE_TIME = re.compile(r"time|hour|zeitgeber|(?<![a-z])(?:zt|ct|tod|tp|hrs?)(?![a-z])", re.I)
-_TIME_WORD = "(dawn|dusk|afternoon|noon|midday|midnight|morning|evening|night)"
+# These name a time only over numbers: a column `collection` may also hold sites.
+_LIKE_SAMPLING = re.compile(r"harvest|collect|sacrific|sampling|clock|zeit|^(?:t|h|mins?)$", re.I)
+_OTHER_MEASURE = re.compile(rf"(?<![a-z])(?:{OTHER_UNIT})(?![a-z])", re.I)
+_TIME_WORD = (
+    r"(dawn|dusk|afternoon|noon|midday|midnight|morning|evening|night"
+    r"|(?<![a-z])(?:am|pm|day)(?![a-z]))"
+)
 _JUDGED_VALUES = 300
 _OR_ORDER = "To infer all times from the genes instead, set `analyses: [ordering]`."
 
@@ -22,10 +28,10 @@ _OR_ORDER = "To infer all times from the genes instead, set `analyses: [ordering
 def sheet_times(sheet: pd.DataFrame, is_chosen: bool) -> pd.Series:
     """The hours in the column `time` if it `is_chosen`, or else wherever they surely are."""
     filled = sheet.loc[:, [_has_values(cells) for _, cells in sheet.items()]]
-    column = "time" if is_chosen else find_column(filled.columns, *TIME_COLUMNS)
+    column = "time" if is_chosen else _time_column(filled)
     if column is not None:
         hours = _parsed(sheet[column])
-        if not is_chosen and spelling(sheet[column]) == "point" and not is_schedule(hours):
+        if not is_chosen and _is_in_doubt(sheet[column], hours):
             raise InputError(_question(sheet[column]))
         return hours
     sure = [name for name, cells in filled.items() if _surely_times(name, cells)]
@@ -36,6 +42,23 @@ def sheet_times(sheet: pd.DataFrame, is_chosen: bool) -> pd.Series:
         if in_names.all():
             return parse_times(in_names)
     return pd.Series(np.nan, index=sheet.index)
+
+
+def _time_column(sheet: pd.DataFrame) -> str | None:
+    """Beside `ZT`, a `time` that is constant or counts 1, 2, 3 is a duration or an index."""
+    first = find_column(sheet.columns, *TIME_COLUMNS)
+    if first is None:
+        return None
+    values = {str(cell) for cell in sheet[first] if not is_missing(str(cell))}
+    if len(values) > 1 and values != {str(n + 1) for n in range(len(values))}:
+        return first
+    varied = [name for name in sheet if name != first and sheet[name].nunique() > 1]
+    return find_column([name for name in varied if spelling(sheet[name])], *TIME_COLUMNS) or first
+
+
+def _is_in_doubt(cells: pd.Series, hours: pd.Series) -> bool:
+    kind = spelling(cells)
+    return not is_schedule(hours) if kind == "point" else kind == "number" and may_be_minutes(hours)
 
 
 def _has_values(cells: pd.Series) -> bool:
@@ -86,8 +109,13 @@ def time_question(sheet: pd.DataFrame) -> str | None:
 def _may_hold_times(name: str, cells: pd.Series) -> bool:
     """Names may hide a time in any way. In other columns, a number or T2 is an age or a stage."""
     values = pd.Series(cells.unique()[:_JUDGED_VALUES])
-    if values.str.casefold().str.extract(_TIME_WORD)[0].nunique() > 2:
+    words = values.str.casefold().str.extract(_TIME_WORD)[0]
+    if words.nunique() > (1 if words.notna().all() else 2):
         return True
+    if spelling(values) == "number" and name != "sample" and not _OTHER_MEASURE.search(name):
+        numbers = pd.to_numeric(values, errors="coerce").dropna()
+        if is_schedule(numbers) or (_LIKE_SAMPLING.search(name) and len(numbers) > 2):
+            return True
     found = split_names(list(values))
     if name in ("sample", "title") and "time_point" in found:
         return True
@@ -103,6 +131,11 @@ def _question(cells: pd.Series) -> str:
             f"{seen}, which may tell the samples' times, but cannot be read as hours. Give a "
             "sheet with a column `time`, or pick them out with a line such as "
             f"`columns: {{time: {{from: {column}, pattern: '(\\d+)'}}}}`. {_OR_ORDER}"
+        )
+    if may_be_minutes(pd.to_numeric(cells, errors="coerce")):
+        return (
+            f"{seen}, which may not be hours. If they are, set `columns: {{time: {column}}}`. If "
+            "they are minutes, call the column `time_min` in a sample sheet."
         )
     example = ", ".join(f"{json.dumps(value)}: ZT{4 * i}" for i, value in enumerate(values[:2]))
     return (

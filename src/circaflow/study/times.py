@@ -14,8 +14,10 @@ from circaflow.tables.numbers import is_missing
 SCALE = r"zt|ct|zeitgeber[ _]time|circadian[ _]time"
 LIGHTING = r"ld|ll|dd"
 POINT = r"time[ _]?point|time|tp|t"
-HOURS = r"(?:(?:st|nd|rd|th)[ _]?)?(?:hours?|hrs?|h)"
+HOURS = r"(?:(?:st|nd|rd|th)[ _]?)?(?:hours?|hrs?|hp[fist]|h)"
 MINUTES = r"min(?:ute)?s?"
+# Numbers beside these are no hours, however evenly they rise.
+OTHER_UNIT = r"days?|dp[fi]|weeks?|wks?|months?|mo|years?|yrs?|age|dose|passage|[mun]g|[mun]m"
 DATE = r"\d{4}[-/]\d\d?[-/]\d\d?"
 
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:e[-+]?\d+)?"
@@ -155,6 +157,16 @@ def is_schedule(numbers: Iterable[float]) -> bool:
     step = steps.min()
     is_even = not (steps % step).any() and np.mean(steps == step) > 0.6
     return bool(is_even and step in (0.5, 1.5, 2, 3, 4, 6, 8))
+
+
+def may_be_minutes(numbers: Iterable[float]) -> bool:
+    """Whether numbers with no unit suit minutes, seconds or 0630 better than hours.
+
+    >>> may_be_minutes([0, 60, 120, 180]), may_be_minutes([600, 900, 1200, 1500])
+    (True, True)
+    """
+    steps = np.diff(np.unique([number for number in numbers if np.isfinite(number)]))
+    return bool(len(steps) > 2 and steps.min() >= 30 and not (steps % 10).any())
 
 
 def required_hours(time: pd.Series) -> np.ndarray:
