@@ -22,12 +22,12 @@ from circaflow.sources.geo.series import parse_file_list
 from circaflow.sources.geo.series_matrix import (
     read_series_metadata,
     read_series_values,
-    sample_fields,
 )
 from circaflow.sources.mapping_rates import mapping_table
 from circaflow.sources.sdrf import read_sdrf
 from circaflow.sources.transcriptome import genes_from_fasta, read_transcript_genes
 from circaflow.sources.unit_sheets import read_units
+from circaflow.study.geo_fields import sample_fields
 from tests.sources.simulated_arrays import simulate_cel, simulate_chip
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 100))

@@ -11,9 +11,9 @@ from circaflow.sources.geo.series import parse_file_list
 from circaflow.sources.geo.series_matrix import (
     read_series_metadata,
     read_series_values,
-    sample_fields,
 )
 from circaflow.sources.sheet import list_samples
+from circaflow.study.geo_fields import sample_fields
 
 EXPRESSION = pd.DataFrame([[5.0, 6.0], [9.0, 8.0]], ["11", "12"], ["a", "b"])
 SAMPLES = pd.DataFrame({"time": [0, 12]}, ["a", "b"])

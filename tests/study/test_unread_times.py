@@ -120,3 +120,13 @@ def test_numbers_that_may_be_hours_are_asked_about(sheet):
 @pytest.mark.parametrize("time", [2, HOURS // 4 + 1])
 def test_a_duration_or_an_index_does_not_hide_the_times(time):
     assert times(sheet={"time": time, "ZT": HOURS}) == list(HOURS)
+
+
+def test_a_series_matrix_whose_characteristics_change_rows(tmp_path):
+    pairs = [(f"time: ZT{hour}", "sex: F")[:: 1 if n % 4 else -1] for n, hour in enumerate(HOURS)]
+    rows = [["!Sample_characteristics_ch1", *cells] for cells in zip(*pairs, strict=True)]
+    values = np.random.default_rng(0).normal(8, 1, (5, 12))
+    rows += [["ID_REF", *NAMES], *([f"g{n}", *map(str, row)] for n, row in enumerate(values))]
+    path = tmp_path / "series_matrix.txt"
+    path.write_text("".join("\t".join(row) + "\n" for row in rows))
+    assert list(analyze(path, scale="log2").samples["time"]) == list(HOURS)

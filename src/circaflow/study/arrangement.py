@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError, listing
+from circaflow.study.geo_fields import sample_fields
 from circaflow.study.names import match_names, timed_names
 from circaflow.study.times import spelling
 from circaflow.study.vocabulary import describes_samples, names_genes, names_time
@@ -16,7 +17,7 @@ from circaflow.tables.numbers import looks_numeric, number_texts
 _JUDGED_NAMES = 200
 _END = 30
 _MOST_NAME_PARTS = 4
-_LONGEST_LABEL = 40
+_GEO_ROWS = ("!Sample_title", "!Sample_source_name_ch1", "!Sample_characteristics_ch1")
 
 
 @dataclass(frozen=True)
@@ -122,7 +123,7 @@ def _has_times(header: pd.DataFrame, or_guesses: bool = False) -> bool:
 
 def _descriptions(header: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     """A column for each labelled header row. Rows with no label of their own make the `title`."""
-    columns: dict[str, list[str]] = {}
+    columns = _geo_columns(header, names)
     unlabelled = []
     for place, (label, row) in enumerate(header.iterrows()):
         label, cells = str(label), list(row)
@@ -130,8 +131,8 @@ def _descriptions(header: pd.DataFrame, names: list[str]) -> pd.DataFrame:
         if not any(cells) or (is_names and not (names_time(label) and spelling(row))):
             continue
         if label.startswith("!Sample_"):
-            columns = _geo_fields(label, cells) | columns
-        elif not label or names_genes(label) or (place == 0 and not describes_samples(label)):
+            continue
+        if not label or names_genes(label) or (place == 0 and not describes_samples(label)):
             unlabelled.append(cells)
         else:
             columns.setdefault(label, cells)
@@ -141,11 +142,16 @@ def _descriptions(header: pd.DataFrame, names: list[str]) -> pd.DataFrame:
     return table.rename(columns={"sample": "sample_label"})
 
 
-def _geo_fields(label: str, cells: list[str]) -> dict[str, list[str]]:
-    """A series matrix has a title and a source, and characteristics that read `key: value`."""
-    label = label.removeprefix("!Sample_").removesuffix("_ch1")
-    if label != "characteristics":
-        return {label: cells} if label in ("title", "source_name") else {}
-    pairs = [[part.strip() for part in cell.partition(":")] for cell in cells]
-    keys = dict.fromkeys(key for key, colon, _ in pairs if colon and len(key) < _LONGEST_LABEL)
-    return {key: [value if own == key else "" for own, _, value in pairs] for key in keys}
+def _geo_columns(header: pd.DataFrame, names: list[str]) -> dict[str, list[str]]:
+    """A series matrix's titles, sources and characteristics."""
+    samples: dict[str, dict[str, list[str]]] = {name: {} for name in names}
+    for label, cells in zip(map(str, header.index), header.to_numpy(), strict=True):
+        if label.startswith(_GEO_ROWS):
+            for name, cell in zip(names, cells, strict=True):
+                if cell:
+                    samples[name].setdefault(label.removeprefix("!Sample_"), []).append(cell)
+    if not any(samples.values()):
+        return {}
+    fields = pd.DataFrame(sample_fields(samples).values()).fillna("")
+    fields = fields.drop(columns="all_characteristics")
+    return {str(name): list(cells) for name, cells in fields.items() if cells.any()}

@@ -10,8 +10,9 @@ from circaflow.sources.archives import Archives
 from circaflow.sources.catalogue import Catalogue, DataFile, Sample
 from circaflow.sources.download import Client, DownloadError, NotFoundError, RemoteFile
 from circaflow.sources.ena import RunFinder, search_experiments
-from circaflow.sources.geo.series_matrix import read_series_metadata, sample_fields
+from circaflow.sources.geo.series_matrix import read_series_metadata
 from circaflow.sources.libraries import recorded_library
+from circaflow.study.geo_fields import sample_fields
 
 _FOLDERS = {"GSE": "series", "GSM": "samples", "GPL": "platforms"}
 _FILE_HOST = "ftp.ncbi.nlm.nih.gov/geo"

@@ -12,21 +12,12 @@ from pyarrow import csv
 
 from circaflow.errors import InputError
 from circaflow.sources.files import read_bytes
+from circaflow.study.geo_fields import STANDARD_FIELDS
 
 _TABLE_BEGIN = b"\n!series_matrix_table_begin"
 _TABLE_END = b"\n!series_matrix_table_end"
 _MISSING = ["", "null", "NULL", "Null", "NA", "N/A", "NaN", "nan"]
 # The sheet's column for each of GEO's own rows; a characteristic cannot take these names.
-_STANDARD_FIELDS = {
-    "title": "title",
-    "source_name_ch1": "source_name",
-    "organism_ch1": "organism",
-    "platform_id": "platform",
-    "library_strategy": "library_strategy",
-    "library_source": "library_source",
-    "description": "description",
-    "source_name_ch2": "source_name_ch2",
-}
 
 
 @dataclass(frozen=True)
@@ -55,38 +46,13 @@ def read_series_metadata(path: str | Path) -> SeriesMetadata:
     samples: dict[str, dict[str, list[str]]] = {name: defaultdict(list) for name in names}
     for row, cells in rows:
         if len(cells) < len(names) or any(cells[len(names) :]):
-            if row in _STANDARD_FIELDS or row.startswith(("characteristics", "relation")):
+            if row in STANDARD_FIELDS or row.startswith(("characteristics", "relation")):
                 raise _damaged(path, f"!Sample_{row} does not have one cell for each sample")
             continue
         for name, cell in zip(names, cells, strict=False):
             if cell:
                 samples[name][row].append(cell)
     return SeriesMetadata(series, samples)
-
-
-def sample_fields(samples: dict[str, dict[str, list[str]]]) -> dict[str, dict[str, str]]:
-    """Return each sample's title, source and characteristics, by field name.
-
-    A characteristics row can hold a different key for each sample, so every cell is filed under
-    its own key. Keys that differ only in case are one field; a repeated key's values are joined.
-    `all_characteristics` joins the cells whole, for a pattern that does not know their keys.
-    """
-    spellings: dict[str, str] = {}
-    fields = {}
-    for name, rows in samples.items():
-        values = defaultdict(list, {c: rows.get(row, []) for row, c in _STANDARD_FIELDS.items()})
-        for channel, suffix in (("ch1", ""), ("ch2", "_ch2")):
-            for cell in rows.get(f"characteristics_{channel}", []):
-                key, colon, value = (part.strip() for part in cell.partition(":"))
-                if not (colon and key):
-                    key, value = "characteristics", cell
-                key += suffix
-                if key.lower() in _STANDARD_FIELDS.values():
-                    key += "_field"
-                values[spellings.setdefault(key.lower(), key)].append(value)
-        values["all_characteristics"] = rows.get("characteristics_ch1", [])
-        fields[name] = {key: "; ".join(filter(None, cells)) for key, cells in values.items()}
-    return fields
 
 
 def read_series_values(path: str | Path, samples: list[str]) -> pd.DataFrame:
