@@ -31,7 +31,7 @@ studies:
     # Columns that shift expression, but that are not your question.
     # covariates: [sex, batch]
     # The column that tells which samples come from the same person or animal.
-    # subject: donor
+    $subject
     # Analyse each value of a column by itself.
     # split_by: tissue
 

@@ -75,6 +75,7 @@ def main() -> None:
         nargs="?",
         help="a matrix or an accession; without one, you get a simulated example",
     )
+    init.add_argument("--samples", metavar="FILE", help="the matrix's sample sheet, if it has one")
     init.add_argument(
         "--archives", metavar="FILE", help="a YAML file whose `archives` names mirrors"
     )
@@ -93,7 +94,8 @@ def main() -> None:
         refuse_read_only(Path())
         from circaflow.workflow.accession_project import start_from
 
-        print(start_from(arguments.matrix, Path(), workflow_root(), arguments.archives))
+        root = workflow_root()
+        print(start_from(arguments.matrix, Path(), root, arguments.archives, arguments.samples))
     except InputError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:

@@ -72,3 +72,19 @@ def test_what_is_in_doubt_is_asked(tmp_path, monkeypatch):
 )
 def test_scales_that_leave_no_doubt(values, scale):
     assert evident_scale(values) == scale
+
+
+@pytest.mark.parametrize(("name", "column"), [("design.tsv", "library"), ("samples.tsv", "sample")])
+def test_a_separate_sheet(tmp_path, monkeypatch, name, column):
+    monkeypatch.chdir(tmp_path)
+    cells = list(product(("HFD", "NC"), "ab", range(0, 24, 4)))
+    rows = [(group + person, f"L{n}", group, hour) for n, (group, person, hour) in enumerate(cells)]
+    sheet = pd.DataFrame(rows, columns=["donor", column, "diet", "ZT"])
+    pd.DataFrame(LOGS, columns=sheet[column]).rename("g{}".format).to_csv("m.csv")
+    sheet[:0:-1].to_csv(name, sep="\t", index=False)
+    before = Path(name).read_bytes()
+    said = start_project(Path(), workflow_root() / "config" / "template.yaml", "m.csv", name)
+    study = yaml.safe_load(Path("config.yaml").read_text())["studies"]["my_study"]
+    assert (study["condition"], study["reference"], study["subject"]) == ("diet", "NC", "donor")
+    assert "the sheet lacks them: 'L0'" in said and Path(name).read_bytes() == before
+    assert dict(analyze(**study).samples["time"]) == dict(sheet[[column, "ZT"]].to_numpy()[1:])

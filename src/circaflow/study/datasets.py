@@ -42,7 +42,7 @@ def study_sheet(settings: DataSettings, source_sheet: str | None = None) -> pd.D
     # Look-alikes are judged on the whole sheet, or `select` could hide a name's rival.
     matches = match_names(sheet.index, described.index)
     with located(own):
-        tidy = tidy_sheet(_with_header_rows(sheet, described, matches), settings)
+        tidy = tidy_sheet(with_header_rows(sheet, described, matches), settings)
     with located(matrix, own):
         matrix_columns(tidy.index, described.index, sheet.index)
     unlisted = described.index.drop(list(matches.values()))
@@ -51,7 +51,7 @@ def study_sheet(settings: DataSettings, source_sheet: str | None = None) -> pd.D
     return tidy
 
 
-def _with_header_rows(
+def with_header_rows(
     sheet: pd.DataFrame, described: pd.DataFrame, matches: dict[object, object]
 ) -> pd.DataFrame:
     """Add what only the matrix tells. Where the sheet has times, they alone count."""

@@ -14,6 +14,7 @@ MINUTE_COLUMNS = ("time_min", "time_minutes", "minutes")
 # Their numbers may be hours, or may only count the times.
 TIME_POINT_COLUMNS = ("time_point", "time_points", "time_point_h", "tp", "times")
 CONDITION_COLUMNS = ("condition", "group", "genotype", "treatment", "diet")
+SUBJECT_COLUMNS = ("subject", "subject_id", "donor", "donor_id", "patient", "participant")
 GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez", "column_1")
 SYMBOL_COLUMNS = (
     "symbol", "gene_symbol", "gene_name", "external_gene_name", "gene_symbols", "feature_name",

@@ -46,13 +46,18 @@ _COMMENTS = {
 }
 
 
-def start_from(source: str | None, folder: Path, root: Path, mirrors: str | None) -> str:
+def start_from(
+    source: str | None, folder: Path, root: Path, mirrors: str | None, samples: str | None
+) -> str:
     """Start a project from an accession, unless a file has that name, or else from a matrix."""
-    if source and is_accession(source) and not Path(source).is_file():
+    is_public = source and is_accession(source) and not Path(source).is_file()
+    if samples and (is_public or not source):
+        raise InputError("`--samples` has no effect without a matrix file. Name one, or remove it.")
+    if source and is_public:
         return start_from_accession(folder, root, source, mirrors)
     if mirrors:
         raise InputError("`--archives` has no effect without an accession. Remove it.")
-    return start_project(folder, root / "config" / "template.yaml", source)
+    return start_project(folder, root / "config" / "template.yaml", source, samples)
 
 
 def start_from_accession(folder: Path, root: Path, accession: str, mirrors: str | None) -> str:

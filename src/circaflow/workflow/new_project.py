@@ -14,27 +14,41 @@ from circaflow.files import write_bytes
 from circaflow.simulation.demo import demo_study
 from circaflow.study.conditions import MOST_GROUPS
 from circaflow.study.controls import control_first
+from circaflow.study.datasets import with_header_rows
 from circaflow.study.design import is_mostly_timed
-from circaflow.study.expression_file import anndata_sheet, read_arranged
+from circaflow.study.expression_file import anndata_sheet, read_arranged, sample_names
+from circaflow.study.names import match_names
+from circaflow.study.prepare import matrix_columns
 from circaflow.study.scales import evident_scale
-from circaflow.study.sheet import sheet_from_header, tidy_sheet
+from circaflow.study.sheet import read_sheet, sheet_from_header, tidy_sheet
 from circaflow.study.sheet_times import time_question
-from circaflow.study.vocabulary import CONDITION_COLUMNS
-from circaflow.tables import find_column, write_table
-from circaflow.tables.numbers import looks_numeric
+from circaflow.study.vocabulary import CONDITION_COLUMNS, SAMPLE_COLUMNS, SUBJECT_COLUMNS
+from circaflow.tables import find_column, read_table, write_table
+from circaflow.tables.numbers import is_missing, looks_numeric
 
 EXAMPLE_MATRIX = "example_counts.tsv"
+_SHEET = "samples.tsv"
 _MOST_TIMES_SHOWN = 60
 _SHORTEST_DAILY_COURSE = 6
 
 
-def start_project(folder: Path, template: Path, matrix: str | None) -> str:
+def start_project(
+    folder: Path, template: Path, matrix: str | None, samples: str | None = None
+) -> str:
     """Write a config and a sheet for `matrix`, or for a simulated example. Say what was read."""
-    names = ["config.yaml", "samples.tsv", *([] if matrix else [EXAMPLE_MATRIX])]
+    is_in_place = samples and Path(samples).resolve() == (folder / _SHEET).resolve()
+    names = [
+        "config.yaml",
+        *([] if is_in_place else [_SHEET]),
+        *([] if matrix else [EXAMPLE_MATRIX]),
+    ]
     present = [name for name in names if (folder / name).exists()]
     if present:
         raise InputError(f"{listing(present)} would be overwritten. Start in an empty folder.")
-    if matrix:
+    if matrix and samples:
+        column = None if is_in_place else _column_of_names(matrix, samples)
+        values, sheet, remarks = _read_with_sheet(matrix, samples, column)
+    elif matrix:
         values, sheet, remarks = _read(matrix)
     else:
         study = demo_study()
@@ -44,6 +58,8 @@ def start_project(folder: Path, template: Path, matrix: str | None) -> str:
     condition = _condition_column(tidy)
     scale = evident_scale(values.to_numpy(float))
     settings = _comparison(tidy, condition) | {"scale": scale}
+    if question or is_mostly_timed(tidy["time"]):
+        settings["subject"] = _subject_column(tidy)
     if scale and values.index.has_duplicates:
         settings["duplicate_genes"] = "highest"
         remarks.append("Of rows with one name, the most expressed is kept.")
@@ -52,7 +68,8 @@ def start_project(folder: Path, template: Path, matrix: str | None) -> str:
         name="my_study" if matrix else "example",
         expression=_quoted(matrix or EXAMPLE_MATRIX),
     )
-    write_table(sheet, folder / "samples.tsv")
+    if not is_in_place:
+        write_table(sheet, folder / _SHEET)
     write_bytes(config.encode(), folder / "config.yaml")
 
     questions = [question] if question else []
@@ -99,6 +116,35 @@ def _read(matrix: str) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
     return read.values.loc[:, ~is_empty], sheet, remarks
 
 
+def _column_of_names(matrix: str, samples: str) -> str | None:
+    """In a sheet with no column `sample`, the one that names most of the matrix's columns."""
+    table = read_table(samples, expected=("sample", "time"))
+    if find_column(table.columns, *SAMPLE_COLUMNS):
+        return None
+    names = sample_names(matrix)
+    counts = {str(name): len(match_names(cells, names)) for name, cells in table.items()}
+    best = max(counts, key=counts.__getitem__)
+    return best if 2 * counts[best] > len(table) else None
+
+
+def _read_with_sheet(
+    matrix: str, samples: str, column: str | None
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """The values of the samples that a sheet lists, that sheet, and remarks on both."""
+    with located(samples):
+        sheet = read_sheet(samples, column)
+    read = read_arranged(matrix, list(sheet.index))
+    with located(matrix, samples):
+        matrix_columns(sheet.index, read.values.columns, sheet.index)
+    matches = match_names(sheet.index, read.values.columns)
+    unlisted = read.values.columns.drop(list(matches.values()))
+    remarks = (
+        [f"Left out, as the sheet lacks them: {listing(unlisted, 4)}."] if len(unlisted) else []
+    )
+    sheet = with_header_rows(sheet, read.samples, matches)
+    return read.values.drop(columns=unlisted), sheet, remarks
+
+
 def _tidied(sheet: pd.DataFrame) -> tuple[pd.DataFrame, str | None]:
     """The sheet as a run would see it, and what would stop that run."""
     try:
@@ -114,6 +160,14 @@ def _condition_column(sheet: pd.DataFrame) -> str | None:
         if column and 1 < len(_groups(sheet, column)) <= min(MOST_GROUPS, len(sheet) // 2):
             return column
     return None
+
+
+def _subject_column(sheet: pd.DataFrame) -> str | None:
+    """The column of people, if it names every sample's and they gave several each."""
+    column = find_column(sheet.columns, *SUBJECT_COLUMNS)
+    if column is None or sheet[column].map(is_missing).any():
+        return None
+    return column if 1 < sheet[column].nunique() <= len(sheet) // 2 else None
 
 
 def _groups(sheet: pd.DataFrame, column: str) -> set[str]:
@@ -140,6 +194,7 @@ def _template_lines(settings: dict[str, str | None]) -> dict[str, str]:
         "condition": "condition",
         "reference": "wild-type",
         "categorical": "[dose]",
+        "subject": "donor",
     }
     lines = {key: f"# {key}: {example}" for key, example in examples.items()} | {"scale": "scale:"}
     return lines | {key: f"{key}: {_quoted(value)}" for key, value in settings.items() if value}
