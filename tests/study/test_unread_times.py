@@ -130,3 +130,23 @@ def test_a_series_matrix_whose_characteristics_change_rows(tmp_path):
     path = tmp_path / "series_matrix.txt"
     path.write_text("".join("\t".join(row) + "\n" for row in rows))
     assert list(analyze(path, scale="log2").samples["time"]) == list(HOURS)
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_hours_under_an_unknown_name_are_no_gene(tmp_path, is_turned):
+    values = [HOURS, *np.random.default_rng(0).normal(8, 1, (3, 12))]
+    table = pd.DataFrame(values, ["Zeit", "Dbp", "Tef", "Hlf"], NAMES)
+    (table.T if is_turned else table).to_csv(tmp_path / "m.csv")
+    with pytest.raises(InputError, match="time: Zeit"):
+        analyze(tmp_path / "m.csv", scale="log2")
+    result = analyze(tmp_path / "m.csv", scale="log2", columns={"time": "Zeit"})
+    assert list(result.samples["time"]) == list(HOURS)
+    assert list(result.rhythm.index) == ["Dbp", "Tef", "Hlf"]
+
+
+def test_days_down_the_first_column_are_no_hours(tmp_path):
+    values = np.random.default_rng(0).normal(8, 1, (12, 2))
+    table = pd.DataFrame(values, pd.Index(HOURS, name="Time (days)"), ["Dbp", "Tef"])
+    table.to_csv(tmp_path / "m.csv")
+    with pytest.raises(InputError, match="not in hours"):
+        analyze(tmp_path / "m.csv", scale="log2")

@@ -9,13 +9,14 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.study.geo_fields import sample_fields
 from circaflow.study.names import match_names, timed_names
-from circaflow.study.times import spelling
-from circaflow.study.vocabulary import describes_samples, names_genes, names_time
+from circaflow.study.times import is_schedule, spelling
+from circaflow.study.vocabulary import describes_samples, names_genes, names_other_unit, names_time
 from circaflow.tables import Matrix
 from circaflow.tables.numbers import looks_numeric, number_texts
 
 _JUDGED_NAMES = 200
 _END = 30
+_FEWEST_HOURS = 8  # fewer counts could be evenly spaced by chance
 _MOST_NAME_PARTS = 4
 _GEO_ROWS = ("!Sample_title", "!Sample_source_name_ch1", "!Sample_characteristics_ch1")
 
@@ -39,7 +40,7 @@ def has_samples_in_columns(matrix: Matrix, samples: Sequence[str]) -> bool:
 def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
     """Turn a table round if the listed `samples`, or else times, run down its side."""
     values = matrix.values
-    is_description = _are_descriptions(values.columns)
+    is_description = _are_descriptions(values.T)
     side = [
         matrix.annotation.reset_index(allow_duplicates=True),
         values.loc[:, is_description].reset_index(drop=True).apply(number_texts),
@@ -51,7 +52,8 @@ def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
     else:
         # Rows that are only numbered are genes, unless a time's name stands over them.
         are_numbered = all(map(looks_numeric, values.index[:_JUDGED_NAMES]))
-        rows = header[[place == 0 or names_time(name) for place, name in enumerate(header.index)]]
+        may_be_time = [names_time(name) or _are_hours(cells) for name, cells in header.iterrows()]
+        rows = header[[True, *may_be_time[1:]]]
         has_genes = names_genes(str(values.index.name))
         is_turned = not has_genes and _has_times(rows, or_guesses=not are_numbered)
     if not is_turned:
@@ -63,11 +65,13 @@ def turned(matrix: Matrix, samples: Sequence[str]) -> Matrix | None:
 def arranged(matrix: Matrix, samples: Sequence[str]) -> Arranged:
     """Name the samples in a matrix's columns, and part the rows that describe them from genes."""
     values, annotation, header = matrix.values, matrix.annotation, matrix.header
-    is_description = _are_descriptions(values.index)
+    is_description = _are_descriptions(values)
     if is_description.any():
         rows = values[is_description].set_axis(header.columns, axis=1)
         header = pd.concat([header, rows.T.apply(number_texts).T])
         values, annotation = values[~is_description], annotation[~is_description]
+    if not samples:
+        _refuse_other_unit(header)
     names = _sample_names(header, samples)
     repeated = header.iloc[0][header.iloc[0].duplicated()].unique()
     is_made_up = not any(names == list(row) for row in header.to_numpy())
@@ -84,12 +88,36 @@ def arranged(matrix: Matrix, samples: Sequence[str]) -> Arranged:
     )
 
 
-def _are_descriptions(names: pd.Index) -> np.ndarray:
+def _are_descriptions(rows: pd.DataFrame) -> np.ndarray:
     """People add them at either end. In between, Rep and Pmi are the fly's genes."""
+    names = rows.index
     found = np.zeros(len(names), bool)
     for end in (slice(_END), slice(-_END, None)):
         found[end] = [describes_samples(name) for name in names[end]]
+    # Whatever it is called, a first row of 0, 4, 8, 12 is no gene.
+    if len(rows) > 1 and _are_hours(rows.iloc[0]):
+        found[0] = True
     return found
+
+
+def _are_hours(cells: pd.Series) -> bool:
+    """A schedule in which every time has about as many samples, unlike a gene's low counts."""
+    numbers = pd.to_numeric(cells, errors="coerce")
+    if len(numbers) < _FEWEST_HOURS or numbers.isna().any():
+        return False
+    counts = numbers.value_counts()
+    return is_schedule(counts.index) and counts.max() <= 2 * counts.min()
+
+
+def _refuse_other_unit(header: pd.DataFrame) -> None:
+    """Bare numbers that name the samples would pass for hours."""
+    label = str(header.index[0])
+    is_alone = len(header) == 1 and not names_time(label)
+    if is_alone and names_other_unit(label) and spelling(header.iloc[0]) == "number":
+        raise InputError(
+            f"the samples are named by their {label!r}, which is not in hours. Give hours under "
+            "the name `time`, or minutes under `time_min`."
+        )
 
 
 def _sample_names(header: pd.DataFrame, samples: Sequence[str]) -> list[str]:

@@ -8,15 +8,19 @@ import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.study.names import split_names
-from circaflow.study.times import OTHER_UNIT, is_schedule, may_be_minutes, parse_times, spelling
-from circaflow.study.vocabulary import MINUTE_COLUMNS, TIME_COLUMNS, TIME_POINT_COLUMNS
+from circaflow.study.times import is_schedule, may_be_minutes, parse_times, spelling
+from circaflow.study.vocabulary import (
+    MINUTE_COLUMNS,
+    TIME_COLUMNS,
+    TIME_POINT_COLUMNS,
+    names_other_unit,
+)
 from circaflow.tables import find_column
 from circaflow.tables.numbers import is_missing
 
 _LIKE_TIME = re.compile(r"time|hour|zeitgeber|(?<![a-z])(?:zt|ct|tod|tp|hrs?)(?![a-z])", re.I)
 # These name a time only over numbers: a column `collection` may also hold sites.
 _LIKE_SAMPLING = re.compile(r"harvest|collect|sacrific|sampling|clock|zeit|^(?:t|h|mins?)$", re.I)
-_OTHER_MEASURE = re.compile(rf"(?<![a-z])(?:{OTHER_UNIT})(?![a-z])", re.I)
 _TIME_WORD = (
     r"(dawn|dusk|afternoon|noon|midday|midnight|morning|evening|night"
     r"|(?<![a-z])(?:am|pm|day)(?![a-z]))"
@@ -112,9 +116,11 @@ def _may_hold_times(name: str, cells: pd.Series) -> bool:
     words = values.str.casefold().str.extract(_TIME_WORD)[0]
     if words.nunique() > (1 if words.notna().all() else 2):
         return True
-    if spelling(values) == "number" and name != "sample" and not _OTHER_MEASURE.search(name):
+    if spelling(values) == "number" and name != "sample":
         numbers = pd.to_numeric(values, errors="coerce").dropna()
-        if is_schedule(numbers) or (_LIKE_SAMPLING.search(name) and len(numbers) > 2):
+        if (is_schedule(numbers) and not names_other_unit(name)) or (
+            _LIKE_SAMPLING.search(name) and len(numbers) > 2
+        ):
             return True
     found = split_names(list(values))
     if name in ("sample", "title") and "time_point" in found:

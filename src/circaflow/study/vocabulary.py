@@ -2,6 +2,7 @@
 
 import re
 
+from circaflow.study.times import MINUTES, OTHER_UNIT
 from circaflow.tables.columns import column_key
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "samples")
@@ -38,6 +39,11 @@ _FEATURE_KEYS = set(map(column_key, FEATURE_COLUMNS))
 
 def names_time(label: str) -> bool:
     return column_key(label) in _TIME_KEYS and label != "ct"  # the fly's gene cut
+
+
+def names_other_unit(label: str) -> bool:
+    """Whether the numbers under this name are days, minutes, doses or the like."""
+    return bool(re.search(rf"(?<![a-z])(?:{OTHER_UNIT}|{MINUTES})(?![a-z])", label, re.IGNORECASE))
 
 
 def names_genes(label: str) -> bool:
