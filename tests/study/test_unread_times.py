@@ -9,6 +9,7 @@ import yaml
 
 from circaflow import InputError, analyze
 from circaflow.study import tidy_sheet
+from circaflow.study.sheet import sheet_from_names
 from circaflow.study.sheet_times import time_question
 
 HOURS = np.repeat(np.arange(0, 24, 4), 2)
@@ -76,3 +77,76 @@ def test_times_inside_another_column_are_pointed_out():
 def test_a_cohort_with_nothing_like_a_time_is_untimed():
     sheet = {"age": range(40, 64, 2), "stage": POINTS, "dose": HOURS, "sex": list("FM" * 6)}
     assert time_question(tidy_sheet(pd.DataFrame(sheet, NAMES).astype(str), {})) is None
+
+
+def named(scheme, points=HOURS):
+    return [scheme.format(t=t, r=n % 2 + 1, a="AB"[n % 2]) for n, t in enumerate(points)]
+
+
+@pytest.mark.parametrize("scheme", ["WT_{t}ZT_{r}", "WT{t}h{a}", "{t}hrep{r}", "WT_{t}hpi_{r}"])
+def test_a_unit_after_the_number(scheme):
+    sheet = sheet_from_names(named(scheme))
+    assert list(tidy_sheet(sheet, {})["time"]) == list(HOURS)
+    assert "condition" not in sheet or set(sheet["condition"]) == {"WT"}
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        *map(named, ["day{t}_{r}", "WT_week_{t}_{r}", "WT_{t}d_{r}", "{t}days_{r}", "{t} mg_{r}"]),
+        named("ZT{t:02}{r}"),
+        named("WT_{t}_{r}", HOURS * 60 + 240),
+        named("WT_{t:02}30_{r}"),
+        named("{t}_{r}", np.repeat(["L2", "L6", "L10", "D2", "D6", "D10"], 2)),
+        *([f"{t}_rep{r}" for t in two for r in range(6)] for two in (["T6", "T18"], ["AM", "PM"])),
+    ],
+)
+def test_names_that_are_neither_hours_nor_untimed(names):
+    with pytest.raises(InputError, match=r"may (tell|or may not|not be)|could be hours"):
+        times(names)
+
+
+@pytest.mark.parametrize(
+    "sheet", [{"heure": HOURS}, {"harvest": HOURS**2 / 20}, {"time": HOURS * 15}]
+)
+def test_numbers_that_may_be_hours_are_asked_about(sheet):
+    with pytest.raises(InputError, match="may not be") as stop:
+        times(sheet=sheet)
+    settings = yaml.safe_load(re.search("`(columns: .*?)`", str(stop.value))[1])
+    tidy = tidy_sheet(pd.DataFrame(sheet, NAMES).astype(str), settings)
+    assert list(tidy["time"]) == list(*sheet.values())
+
+
+@pytest.mark.parametrize("time", [2, HOURS // 4 + 1])
+def test_a_duration_or_an_index_does_not_hide_the_times(time):
+    assert times(sheet={"time": time, "ZT": HOURS}) == list(HOURS)
+
+
+def test_a_series_matrix_whose_characteristics_change_rows(tmp_path):
+    pairs = [(f"time: ZT{hour}", "sex: F")[:: 1 if n % 4 else -1] for n, hour in enumerate(HOURS)]
+    rows = [["!Sample_characteristics_ch1", *cells] for cells in zip(*pairs, strict=True)]
+    values = np.random.default_rng(0).normal(8, 1, (5, 12))
+    rows += [["ID_REF", *NAMES], *([f"g{n}", *map(str, row)] for n, row in enumerate(values))]
+    path = tmp_path / "series_matrix.txt"
+    path.write_text("".join("\t".join(row) + "\n" for row in rows))
+    assert list(analyze(path, scale="log2").samples["time"]) == list(HOURS)
+
+
+@pytest.mark.parametrize("is_turned", [False, True])
+def test_hours_under_an_unknown_name_are_no_gene(tmp_path, is_turned):
+    values = [HOURS, *np.random.default_rng(0).normal(8, 1, (3, 12))]
+    table = pd.DataFrame(values, ["Zeit", "Dbp", "Tef", "Hlf"], NAMES)
+    (table.T if is_turned else table).to_csv(tmp_path / "m.csv")
+    with pytest.raises(InputError, match="time: Zeit"):
+        analyze(tmp_path / "m.csv", scale="log2")
+    result = analyze(tmp_path / "m.csv", scale="log2", columns={"time": "Zeit"})
+    assert list(result.samples["time"]) == list(HOURS)
+    assert list(result.rhythm.index) == ["Dbp", "Tef", "Hlf"]
+
+
+def test_days_down_the_first_column_are_no_hours(tmp_path):
+    values = np.random.default_rng(0).normal(8, 1, (12, 2))
+    table = pd.DataFrame(values, pd.Index(HOURS, name="Time (days)"), ["Dbp", "Tef"])
+    table.to_csv(tmp_path / "m.csv")
+    with pytest.raises(InputError, match="not in hours"):
+        analyze(tmp_path / "m.csv", scale="log2")

@@ -2,6 +2,7 @@
 
 import re
 
+from circaflow.study.times import MINUTES, OTHER_UNIT
 from circaflow.tables.columns import column_key
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "samples")
@@ -14,6 +15,7 @@ MINUTE_COLUMNS = ("time_min", "time_minutes", "minutes")
 # Their numbers may be hours, or may only count the times.
 TIME_POINT_COLUMNS = ("time_point", "time_points", "time_point_h", "tp", "times")
 CONDITION_COLUMNS = ("condition", "group", "genotype", "treatment", "diet")
+SUBJECT_COLUMNS = ("subject", "subject_id", "donor", "donor_id", "patient", "participant")
 GENE_COLUMNS = ("gene", "gene_id", "id", "ensembl", "ensembl_gene_id", "entrez", "column_1")
 SYMBOL_COLUMNS = (
     "symbol", "gene_symbol", "gene_name", "external_gene_name", "gene_symbols", "feature_name",
@@ -37,6 +39,11 @@ _FEATURE_KEYS = set(map(column_key, FEATURE_COLUMNS))
 
 def names_time(label: str) -> bool:
     return column_key(label) in _TIME_KEYS and label != "ct"  # the fly's gene cut
+
+
+def names_other_unit(label: str) -> bool:
+    """Whether the numbers under this name are days, minutes, doses or the like."""
+    return bool(re.search(rf"(?<![a-z])(?:{OTHER_UNIT}|{MINUTES})(?![a-z])", label, re.IGNORECASE))
 
 
 def names_genes(label: str) -> bool:
