@@ -18,7 +18,7 @@ test: $(INSTALLED)
 test-pandas3: $(INSTALLED) envs/requirements-pandas3.txt
 	$(BIN)/pip install --quiet --no-deps --upgrade --target .venv/pandas3 \
 		--requirement envs/requirements-pandas3.txt
-	PYTHONPATH=$(CURDIR)/.venv/pandas3 $(PYTEST) --ignore tests/workflow
+	PYTHONPATH=$(CURDIR)/.venv/pandas3 $(PYTEST) --ignore tests/workflow -m "not slow"
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

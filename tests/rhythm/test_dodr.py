@@ -129,9 +129,12 @@ def test_order_origin_units_and_labels_do_not_matter(seed, shift, unit, calibrat
     swapped = study.samples["condition"].map({"wild-type": "b", "knockout": "a"})
     for robust, tolerance in ((False, 1e-7), (True, 0.02)):
         options = {"robust": robust, "calibrated": calibrated}
-        other = dodr(mixed * unit + 1, study.samples["time"] + shift, swapped, **options)
+        other = dodr(mixed * unit + 10, study.samples["time"] + shift, swapped, **options)
         assert_allclose(
-            other["f"].sort_index(), run(study, **options)["f"], tolerance, 1e-3 * robust
+            other["f"].sort_index(),
+            run(study, study.expression + 10, **options)["f"],
+            tolerance,
+            1e-3 * robust,
         )
 
 

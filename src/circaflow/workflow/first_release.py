@@ -100,6 +100,9 @@ def _origin(path: Path, study: str, runs: list[dict]) -> Origin:
     origin = Origin(study, VERSION, sha256=content_of(path))
     for run in runs:
         settings = run["settings"]
-        origin.settings[study] = {key: settings.get(key) for key in SourceSettings.properties()}
+        origin.settings[study] = {
+            key: settings.get(key, rules.get("default"))
+            for key, rules in SourceSettings.properties().items()
+        }
         origin.inputs.update(run["sha256"])
     return origin
