@@ -122,6 +122,8 @@ def compared(expression, samples, time, truth, table="rhythm", **settings):
         return rates(getattr(fit, table), truth, is_seed)
 
     protected = getattr(inferred_rhythms(expression, result, samples, **settings), table)
+    if protected.empty:  # one group could not be ordered
+        return None
     return rates(protected, truth, is_seed) | {
         "true-time power": on(time)["power"],
         "naive p<0.05": on(result.phases["phase"])["p<0.05"],

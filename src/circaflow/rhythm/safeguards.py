@@ -14,9 +14,9 @@ _FEWEST_GENES = 5
 _FEWEST_GROUP_DF = 0.99
 _HIGHEST_HARMONIC = 24
 # A real waveform puts its energy into one or two harmonics, not evenly into all.
-_MISFIT_MARGIN = 4
-# Some harmonics leave no trace in the residuals. They are allowed half a square wave's variance.
-USUAL_MISFIT = 0.25
+_MISFIT_MARGIN = 6
+# Some harmonics leave no trace in the residuals. They are allowed those of a sawtooth.
+USUAL_MISFIT = 0.5
 
 
 def group_weights(values: np.ndarray, space: np.ndarray, codes: np.ndarray) -> np.ndarray:
