@@ -9,7 +9,7 @@ use rule prepare_study as fit_dodr with:
     log:
         "logs/{dataset}/fit_dodr.log",
     resources:
-        mem_mb=scaled(1000, 3),
+        mem_mb=scaled(1000, 8),
         runtime=scaled(10, 0.05),
     params:
         **plan.params("fit_dodr"),
@@ -35,7 +35,7 @@ use rule prepare_study as permute_labels with:
     log:
         "logs/{dataset}/permute_labels/{batch}.log",
     resources:
-        mem_mb=scaled(1000, 4),
+        mem_mb=scaled(1000, 8),
         runtime=scaled(10, 0.5),
     params:
         **plan.params("permute_labels"),

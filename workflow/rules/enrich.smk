@@ -23,7 +23,7 @@ use rule prepare_study as differential_sets with:
     log:
         "logs/{dataset}/differential_sets.log",
     resources:
-        mem_mb=scaled(1000, 4),
+        mem_mb=scaled(1000, 6),
         runtime=scaled(10, 0.05),
     params:
         **plan.params("differential_sets"),

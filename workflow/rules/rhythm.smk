@@ -9,7 +9,7 @@ use rule prepare_study as fit_rhythms with:
     log:
         "logs/{dataset}/fit_rhythms.log",
     resources:
-        mem_mb=scaled(1000, 4),
+        mem_mb=scaled(1000, 8),
         runtime=scaled(10, 0.02),
     params:
         **plan.params("fit_rhythms"),

@@ -37,7 +37,7 @@ class GeneTests:
         if model.settings.choices.screens and model.conditions.contrasts:
             self.simple = self.levels = ModelFit(values, replace(model, additive=True), weights)
         basis = PeriodicSpline(model.settings.period, SPLINE_KNOTS, model.time.min())
-        self.spline = ModelFit(values, replace(model, basis=basis), weights)
+        self.spline = ModelFit(values, replace(model, basis=basis), weights, is_tested=False)
         self._curves: dict[bytes, Estimate] = {}
         self._splines: dict[bytes, Curves] = {}
         self.rain = self._rain() if model.rain_applies() else {}

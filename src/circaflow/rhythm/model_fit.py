@@ -30,9 +30,11 @@ class ModelFit:
         weights: np.ndarray | None = None,
         has_trend: bool = False,
         slopes: np.ndarray | None = None,
+        is_tested: bool = True,
     ) -> None:
         self.values, self.model, self.weights = values, model, weights
         self.has_trend, self.slopes = has_trend or weights is None, slopes
+        self.keeps_residuals = is_tested and model.settings.choices.safeguards
         self._fits: dict[Stratum, StratumFit] = {}
 
     @cached_property

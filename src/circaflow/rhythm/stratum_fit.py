@@ -104,8 +104,7 @@ class StratumFit:
 
     @cached_property
     def linear(self) -> LinearFit:
-        safeguards = self.whole.model.settings.choices.safeguards
-        return self.solve(self.values, self.weights, keep_residuals=safeguards)
+        return self.solve(self.values, self.weights, keep_residuals=self.whole.keeps_residuals)
 
     @property
     def _has_trend(self) -> bool:
