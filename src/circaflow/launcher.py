@@ -96,8 +96,12 @@ def main() -> None:
         from circaflow.workflow.accession_project import start_from
 
         root = workflow_root()
-        print(start_from(arguments.matrix, Path(), root, arguments.archives, arguments.samples))
+        told = start_from(arguments.matrix, Path(), root, arguments.archives, arguments.samples)
+        print(told, flush=True)
     except InputError as error:
         sys.exit(f"Error: {error}")
     except KeyboardInterrupt:
         sys.exit(130)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)

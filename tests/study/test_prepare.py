@@ -62,6 +62,7 @@ def test_fractional_counts_lose_their_library_size():
         (LOG2.expression, "counts", "look like logarithms"),
         (LOG2.expression, "linear", "look like logarithms"),
         (LOG2.expression - 8, "tpm", "never negative"),
+        *((COUNTS - 50, scale, "suits no `scale`") for scale in ("log2", "linear")),
         (COUNTS * 500, "tpm", "TPM sum to a million"),
         (
             LOG2.expression.iloc[:, [0, *range(23)]].set_axis(SHEET.index, axis=1),

@@ -102,6 +102,16 @@ def test_ctrl_c_gives_no_traceback(folder):
     assert process.returncode != 0
 
 
+def test_a_closed_pipe_gives_no_traceback(folder):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [BIN / "circaflow", "init", "my: matrix.tsv"]
+    result = subprocess.run(command, cwd=folder, stdout=writer, stderr=subprocess.PIPE)
+    os.close(writer)
+    assert (result.returncode, result.stderr) == (141, b"")
+    assert (folder / "config.yaml").exists()
+
+
 def test_a_read_only_folder(tmp_path, monkeypatch):
     (tmp_path / "results").mkdir()
     monkeypatch.setattr(os, "access", lambda path, mode: path.name != "results")  # even for root

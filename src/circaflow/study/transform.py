@@ -7,7 +7,7 @@ from circaflow.errors import InputError, suggestion
 from circaflow.progress import gene_blocks
 from circaflow.stats.counts import effective_library_sizes, expressed_genes, library_sizes, log_cpm
 from circaflow.stats.normalization import normalized
-from circaflow.study.frames import require_log2
+from circaflow.study.frames import LARGEST_LOG2, require_log2
 from circaflow.study.settings import ScalingSettings
 from circaflow.tables import find_column
 
@@ -28,10 +28,18 @@ def check_scale(values: np.ndarray, scale: str) -> None:
     """Refuse values that contradict the `scale` that they were given."""
     if scale not in DESCRIPTIONS:
         raise InputError(f"There is no scale {scale!r}. {suggestion(scale, DESCRIPTIONS)}")
+    extremes = np.array([np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)])
+    smallest, largest = extremes
+    if smallest < 0 and np.abs(extremes).max() > LARGEST_LOG2:
+        raise InputError(
+            f"The values run from {smallest:.3g} to {largest:.3g}, which suits no `scale`: "
+            "logarithms stay small, and amounts are never negative. Give the values from before a "
+            "background or a trend was subtracted, empty the cells that stand for missing values, "
+            "and check that no decimal mark was lost."
+        )
     if scale == "log2":
-        require_log2(values, "Set `scale` to `linear`, `tpm` or `counts`, whichever they are.")
+        require_log2(extremes, "Set `scale` to `linear`, `tpm` or `counts`, whichever they are.")
         return
-    smallest, largest = np.fmin.reduce(values, axis=None), np.fmax.reduce(values, axis=None)
     if smallest < 0:
         raise InputError(
             f"The values go down to {smallest:.3g}, and `{scale}` values are never negative. "
