@@ -9,7 +9,7 @@ from circaflow.sources.record_times import find_times
 from circaflow.sources.sdrf import read_sdrf
 from circaflow.sources.sheet import list_samples
 from circaflow.study.sheet import override_sheet, tidy_sheet
-from circaflow.study.sheet_times import time_question
+from circaflow.study.time_questions import time_question
 
 HOURS = [hour for _ in range(4) for hour in range(0, 24, 4)]
 GENOTYPES = ["WT"] * 12 + ["KO"] * 12

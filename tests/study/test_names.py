@@ -1,10 +1,14 @@
 """Whole headers, and the names of controls."""
 
+import re
 from itertools import product
+from string import ascii_uppercase, digits
 
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from circaflow import InputError
 from circaflow.study.controls import control_first
@@ -80,6 +84,14 @@ def assert_read(names, hours, groups):
         "{g}_ZT{t}_{a}_S{n}_R1_001",
         "{g}_ZT{t}_bio{r}_set{a}",
         "{g}_{t:03}_{r}",
+        "{g}{a}_ZT{t}",
+        "{g}_ZT{t} ({r} of 3)",
+        "{g}_R{r}_ZT{t}",
+        "{g}_ZT{t}_{r}_batch{cage}",
+        "/data/star/{g}_ZT{t}_{r}/Aligned.sortedByCoord.out.bam",
+        "salmon/{g}_CT{t}_{a}/quant.sf",
+        "{g}/ZT{t}_{r}.bam",
+        "D:\\runs\\{g}_ZT{t}_{r}.raw",
     ],
 )
 def test_one_design_in_many_schemes(scheme):
@@ -104,6 +116,12 @@ def test_one_design_in_many_schemes(scheme):
         ("2h", "4h"),
         ("D7", "D14"),
         ("Cry1/2_WT", "Cry1/2_KO"),
+        ("N2", "lin42"),
+        ("G1", "G2"),
+        ("T2D", "lean"),
+        ("dietA", "dietB"),
+        ("Col-0", "elf3-1"),
+        ("shCtrl", "shBmal1_1", "shBmal1_2"),
     ],
 )
 @pytest.mark.parametrize("scheme", ["{g}_ZT{t}_{r}", "ZT{t}, {g}, rep {r}"])
@@ -118,6 +136,7 @@ def test_groups_keep_their_names(scheme, groups):
         "day{day}_{g}_ZT{zt}_{r}",
         "{g}_cycle{day}_CT{zt}_{r}",
         "{g}_{day}d{zt}h_{r}",
+        "{g}_{day}dpf_CT{zt}_{r}",
     ],
 )
 def test_days(scheme):
@@ -135,6 +154,8 @@ def test_days(scheme):
         ("CT18.1 CT18.2 CT19.1 CT19.2", [18, 18, 19, 19]),
         ("ZT0_I ZT0_II ZT8_I ZT8_II", [0, 0, 8, 8]),
         ("ZT-2 ZT2 ZT6", [-2, 2, 6]),
+        ("ZT0_1 ZT0_2 ZT8.rep1 ZT8.rep2 ZT16_R1 ZT16_R2", [0, 0, 8, 8, 16, 16]),
+        ("ZT0 ZT0b ZT8 ZT8b ZT16 ZT16b", [0, 0, 8, 8, 16, 16]),
         ("CT0 CT12 day2_CT0 day2_CT12", [0, 12, 24, 36]),
         ("LD00 LD12 DD24 DD36", [0, 12, 24, 36]),
         ("ZT0 ZT4p5 ZT9 ZT13p5", [0, 4.5, 9, 13.5]),
@@ -154,6 +175,15 @@ def test_days(scheme):
 )
 def test_headers_with_one_group(names, hours):
     assert_read(names.split(), list(hours), [""] * len(hours))
+
+
+def test_hours_before_and_after_a_marker():
+    assert_read(*header("DLMO{t:+}_{r}", ["DLMO"], range(-8, 16, 4)))
+
+
+def test_a_digit_in_one_groups_name_hides_no_replicates():
+    names, hours, groups = header("WT{r}_{g}_ZT{t}", ("siBmal1", "mock"))
+    assert_read(names, hours, [f"WT_{group}" for group in groups])
 
 
 def test_a_short_course_beside_numbered_groups():
@@ -185,6 +215,11 @@ def test_two_lighting_regimes_at_the_same_hours_are_groups():
         header("{g}{t}", hours=range(24))[0],
         ["ZT0.1", "ZT6.2", "ZT12.3", "ZT18.4"],
         [f"WT_{hour}-{hour + 4}h" for hour in HOURS],
+        [f"WT_{number}" for number in range(1, 25)],
+        [f"liver{number}" for number in range(18, 66)],
+        [f"{number}H" for number in range(1, 31)],
+        [f"brain{number}_PMI{number**1.5 % 24:.1f}h" for number in range(30)],
+        header("{g}{t}{a}", hours=range(1, 7))[0],
     ],
 )
 def test_a_guess_is_kept_apart(names):
@@ -194,10 +229,30 @@ def test_a_guess_is_kept_apart(names):
 
 @pytest.mark.parametrize(
     "scheme",
-    ["s{n:02}", "donor{n}", "GSM8405{n:02}", "{g}_{n}", "{g}_24h_{n}", "Oct4_{n}", "10{n:02}"],
+    [
+        "s{n:02}",
+        "donor{n}",
+        "GSM8405{n:02}",
+        "D{n}",
+        "{g}_{n}",
+        "{g}_24h_{n}",
+        "Oct4_{n}",
+        "10{n:02}",
+    ],
 )
 def test_names_with_no_time(scheme):
     assert not split_names(header(scheme)[0]).any(axis=None)
+
+
+@given(
+    st.sampled_from(["GTEX-1????-??26-SM-?????", "TCGA-??-????-01A-?1R", "????.????", "??????"]),
+    st.integers(24, 100),
+    st.integers(0, 2**32),
+)
+def test_a_cohorts_codes_hold_no_time(scheme, samples, seed):
+    rng, signs = np.random.default_rng(seed), list(ascii_uppercase + digits)
+    names = [re.sub(r"\?", lambda _: rng.choice(signs), scheme) for _ in range(samples)]
+    assert not split_names([*names, "GTEX-ZT9W-0726"]).any(axis=None)
 
 
 @pytest.mark.parametrize(
@@ -205,6 +260,7 @@ def test_names_with_no_time(scheme):
     [
         (["LD04", "LL12", "DD36", "24th hour", "18min", "hour 2"], [4, 12, 36, 24, 0.3, 2]),
         (["D1_8am", "D2_8pm"], [8, 44]),
+        (["Midnight", "6 am", "noon"], [0, 6, 12]),
         (["CT20", "day 2 CT0", "CT4 (day 2)"], [20, 24, 28]),
         (["day 1 CT4", "day 2 CT28"], [4, 28]),
         (["20:00:00", "1900-01-01 04:00:00"], [20, 28]),

@@ -41,6 +41,10 @@ def matrix(path, columns):
         (names("ZT{t}_{}_{}", "12", "ab"), [2]),
         (names("{}_ZT{t}", ["elf3", "elf4"]), [2]),
         (names("{}_ZT{t}", ["sh1", "sh2"]), [2]),
+        (names("{}_ZT{t}", ["1dpi", "2dpi"]), [2]),
+        (names("{}_ZT{t}", ["shCtrl", "shBmal1_1", "shBmal1_2"]), [3, 2]),
+        (names("{}_ZT{t}_{}", ["R1", "R2"], "123"), [2]),
+        (names("ZT{t}_{}{}", "ab", "12"), [2]),
     ],
 )
 def test_a_count_that_may_be_of_groups_is_asked_about(header, counts):
@@ -49,6 +53,11 @@ def test_a_count_that_may_be_of_groups_is_asked_about(header, counts):
         groups(sheet, "condition")
     offered = re.findall(r"`condition: (\w+)`", str(stop.value))
     assert [len(groups(sheet, column)) for column in offered] == counts
+
+
+def test_light_and_dark_are_not_compared_unasked():
+    header = [f"{g}_ZT{t}_{'light' if t < 12 else 'dark'}" for g in ("WT", "KO") for t in HOURS]
+    assert groups(sheet_from_names(header), "short_condition") == ["WT", "KO"]
 
 
 @pytest.fixture

@@ -42,7 +42,7 @@ def test_times(cells, hours):
 @pytest.mark.parametrize(
     ("cells", "message"),
     [
-        (["4", "noon"], "'noon' is no time"),
+        (["4", "dusk"], "'dusk' is no time"),
         (["ZT4", "09:30"], "one scale"),
         (["0930", "1430"], "without its colon"),
         (["14:30 pm"], "is no time"),

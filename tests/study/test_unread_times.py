@@ -10,7 +10,7 @@ import yaml
 from circaflow import InputError, analyze
 from circaflow.study import tidy_sheet
 from circaflow.study.sheet import sheet_from_names
-from circaflow.study.sheet_times import time_question
+from circaflow.study.time_questions import time_question
 
 HOURS = np.repeat(np.arange(0, 24, 4), 2)
 POINTS = [f"T{hour // 4 + 1}" for hour in HOURS]
@@ -76,6 +76,7 @@ def test_times_inside_another_column_are_pointed_out():
 
 def test_a_cohort_with_nothing_like_a_time_is_untimed():
     sheet = {"age": range(40, 64, 2), "stage": POINTS, "dose": HOURS, "sex": list("FM" * 6)}
+    sheet["OS.time"] = np.arange(12) ** 3
     assert time_question(tidy_sheet(pd.DataFrame(sheet, NAMES).astype(str), {})) is None
 
 
@@ -122,6 +123,7 @@ def test_names_that_are_neither_hours_nor_untimed(names):
         {"time": np.arange(1, 13)},
         {"time": np.arange(12) ** 3},
         {"group": [f"T{hour}" for hour in HOURS]},
+        {"elapsed_days": HOURS / 16},
     ],
 )
 def test_numbers_that_may_be_hours_are_asked_about(sheet):
@@ -155,6 +157,33 @@ def test_lengths_of_treatment_under_the_name_time():
     with pytest.raises(InputError, match=r"columns: {time: ZT}"):
         times(sheet=sheet)
     assert times(sheet=sheet, columns={"time": "ZT"}) == list(HOURS)
+
+
+@pytest.mark.parametrize(
+    "time",
+    [[f"{(hour + 7) % 24}:00" for hour in HOURS], (HOURS + np.tile([7, 19], 6)) % 24],
+    ids=["wall clock", "two light schedules"],
+)
+def test_a_time_that_disagrees_with_zt(time):
+    with pytest.raises(InputError, match=r"columns: {time: ZT}"):
+        times(sheet={"time": time, "ZT": HOURS})
+
+
+def test_hours_since_the_start_beside_zt():
+    assert times(sheet={"time": HOURS + 26, "ZT": HOURS}) == list(HOURS + 26)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "reading"),
+    [
+        ({"time": [f"{(hour - 1) % 12 + 1}:00" for hour in np.tile(HOURS, 2)]}, "12-hour clock"),
+        ({"time": np.arange(24) ** 1.3, "status": [0, 1] * 12}, "survival"),
+        ({"time": [f"{hour}.{hour * 7 % 60:02}" for hour in range(24)]}, "clock times"),
+    ],
+)
+def test_a_time_that_suits_another_reading(sheet, reading):
+    with pytest.raises(InputError, match=reading):
+        tidy_sheet(pd.DataFrame(sheet).rename("s{}".format).astype(str), {})
 
 
 @pytest.mark.parametrize("summary", ["ZT4_mean", "ZT4_vs_ZT0_logFC"])

@@ -12,9 +12,9 @@ from circaflow.sources.catalogue import Catalogue
 from circaflow.sources.libraries import SINGLE_CELL, measures_rna
 from circaflow.sources.record_times import ARCHIVE_FIELDS, NAME_FIELDS, TIME_ORIGIN, find_times
 from circaflow.study.controls import control_first, control_score
-from circaflow.study.factors import FEWEST_TIMES, MOST_LEVELS, comes_back, is_measure, refines, role
+from circaflow.study.factors import FEWEST_TIMES, MOST_LEVELS, is_measure, refines, role
 from circaflow.study.names import named_groups
-from circaflow.study.times import parse_times
+from circaflow.study.times import comes_back, parse_times
 from circaflow.tables.numbers import is_missing
 
 _KIND_FIELDS = ("organism", "platform", "library_strategy", "library_source")

@@ -1,6 +1,5 @@
 """Finding each sample's time in whichever fields of an archive's record hold it."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.study.names import split_names
 from circaflow.study.times import is_schedule, may_be_cycles, other_reading, parse_times, spelling
+from circaflow.study.vocabulary import ANOTHER_TIME, whole_words
 from circaflow.tables.numbers import is_missing
 
 ALL_CHARACTERISTICS, TIME_ORIGIN = "all_characteristics", "time_from"
@@ -19,26 +19,15 @@ ARCHIVE_FIELDS = (
     "download_bytes", ALL_CHARACTERISTICS, TIME_ORIGIN,
 )  # fmt: skip
 
-
-def _words(choices: str) -> re.Pattern[str]:
-    """Whole words, also within ZeitgeberTime."""
-    edge = r"(?-i:(?<=[a-z])(?=[A-Z]))"
-    return re.compile(rf"(?:(?<![a-z])|{edge})(?:{choices})(?:(?![a-z])|{edge})", re.IGNORECASE)
-
-
-_SCALES = {"ZT": _words("zt|zeitgeber"), "CT": _words("ct|circadian (?:time|hour)s?")}
-_ABOUT_TIME = _words(r"time\w*|[a-z]*timepoint|hours?|hrs?|tod|tp|circadian phase")
-_ABOUT_SAMPLING = _words(r"harvest\w*|sacrific\w+|collect\w+|sampl(?:ed|ing)")
+_SCALES = {"ZT": whole_words("zt|zeitgeber"), "CT": whole_words("ct|circadian (?:time|hour)s?")}
+_ABOUT_TIME = whole_words(r"time\w*|[a-z]*timepoint|hours?|hrs?|tod|tp|circadian phase")
+_ABOUT_SAMPLING = whole_words(r"harvest\w*|sacrific\w+|collect\w+|sampl(?:ed|ing)")
 # Without the word time, `hr` may be a heart rate, and hours may be those of ventilation.
-_IN_HOURS = _words(
+_IN_HOURS = whole_words(
     r"^time$|^(?:hours?|hrs?$)|tod|time.of.(?:day|death)|clock"
     r"|(?:time|harvest|sacrific|collect|sampl).*(?<![a-z])(?:hours?|hrs?|h)"
 )
-ANOTHER_TIME = _words(
-    r"survival|follow\w*|post.?mortem|pmi|isch\w+|duration|age|storage|relapse|recurrence|os|[pdr]fs"
-    r"|diagnosis|fixation|interval|sleep time|unit|years?|months?|weeks?|weight"
-)
-_OTHER_UNIT = _words(r"days|wks?|min(?:ute)?s?|sec(?:ond)?s?|(?<=[(\[])[dms]")
+_OTHER_UNIT = whole_words(r"days|wks?|min(?:ute)?s?|sec(?:ond)?s?|(?<=[(\[])[dms]")
 
 
 @dataclass(frozen=True)

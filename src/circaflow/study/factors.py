@@ -3,11 +3,11 @@
 import re
 from collections.abc import Collection, Iterable
 
-import numpy as np
 import pandas as pd
 
 from circaflow.errors import listing
 from circaflow.study.names import named_groups
+from circaflow.study.times import comes_back
 
 MOST_LEVELS = 24
 FEWEST_TIMES = 3
@@ -42,13 +42,6 @@ def refines(cells: pd.Series, factors: Iterable[pd.Series]) -> bool:
 def is_measure(cells: pd.Series) -> bool:
     """Ages and heights take more values than the groups of a design."""
     return cells.nunique() > _MOST_NUMERIC_LEVELS and bool(cells.str.match(r"-?\d").all())
-
-
-def comes_back(cells: pd.Series, time: pd.Series) -> bool:
-    """Whether the values are sampled side by side or all around the day, unlike light and dark."""
-    times = time.groupby(cells).unique()
-    overlap = times.map(len).sum() > time.nunique()
-    return bool(overlap or times.map(lambda hours: np.ptp(hours % 24) > 12).all())
 
 
 def pooled_remarks(sheet: pd.DataFrame, time: pd.Series, used: Collection[str]) -> list[str]:

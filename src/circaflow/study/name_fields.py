@@ -80,8 +80,12 @@ class Candidate:
     def is_alone(self) -> bool:
         return all(match.string.strip(" _.-~") == match[0] for match in self.found)
 
+    @cached_property
+    def prefixes(self) -> set[str]:
+        return {match.string[: match.start()] for match in self.found}
+
     def follows(self, pattern: str) -> bool:
-        return all(re.search(f"{pattern}$", match.string[: match.start()]) for match in self.found)
+        return all(re.search(f"{pattern}$", prefix) for prefix in self.prefixes)
 
     @property
     def spans_a_day(self) -> bool:
@@ -95,12 +99,25 @@ class Candidate:
         return all(before) and len(starts) == len(self.numbers) and {*self.numbers[:-1]} < starts
 
     @property
-    def may_number_controls(self) -> bool:
-        """CT1, CT2, CT3 and CT5, unlike whole days of hours that come back in each group."""
-        is_whole_days = self.counts_up and len(self.numbers) % 24 == 0 and self.is_repeated
+    def fills_days(self) -> bool:
+        """Every hour of whole days, in each group."""
+        is_shared = self.is_repeated or len(self.prefixes) == 1
+        return bool(
+            is_shared and len(self.numbers) % 24 == 0 and (np.diff(self.numbers) == 1).all()
+        )
+
+    @property
+    def may_number_people(self) -> bool:
+        """Controls are CT1, CT2 and CT5, or 1H and 2H. Days of hours come back in each group."""
         is_dense = 0 < self.numbers[0] < 4 and np.ptp(self.numbers) < 1.5 * len(self.numbers)
-        is_ct = all(match["scale"].upper() == "CT" for match in self.found)
-        return bool(is_ct and is_dense and not is_whole_days)
+        may_be_label = all(re.match(r"(?i:ct)|\d+H$", match[0]) for match in self.found)
+        return bool(may_be_label and is_dense and not (self.fills_days and self.is_repeated))
+
+    @property
+    def is_measured(self) -> bool:
+        """Many values in no even steps, as hours after death are."""
+        steps = np.diff(self.numbers).round(6)
+        return len(steps) > 12 and 2 * max(Counter(steps).values()) < len(steps)
 
     @property
     def may_be_ids(self) -> bool:
@@ -109,8 +126,9 @@ class Candidate:
         if numbers[0] == 0 or self.is_repeated:
             return False
         is_padded = any(re.match(r"0\d\d", match["number"]) for match in self.found)
-        has_groups = len({match.string[: match.start()] for match in self.found}) > 1
-        return bool(is_padded or has_groups or numbers[0] <= 2 == numbers[1] - numbers[0])
+        return bool(
+            is_padded or len(self.prefixes) > 1 or numbers[0] <= 2 == numbers[1] - numbers[0]
+        )
 
 
 def number_of(match: re.Match[str]) -> float:

@@ -2,21 +2,55 @@
 
 import re
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from circaflow.study.times import is_schedule
 
 _LONGEST_NAME = 200
-# A path's folders, and what aligners and scanners add. The slash of Bmal1-/- is no folder's.
-_FILE_PARTS = re.compile(
-    r"^.*\w/(?=[^/]*\.(?:bam|cel|gz)$)|(?:[._]?(?:aligned|sorted).*)?\.bam$|\.cel(?:\.gz)?$",
+# What aligners, scanners and spectrometers add to a sample's name.
+_FILE_ENDING = re.compile(
+    r"(?:(?:[._]?(?:aligned|sorted)[^/]*)?\.[bs]am|[._]?readspergene.out.tab|\.genes.results"
+    r"|\.(?:cel|sf|tsv|txt|h5|raw|mzml|f(?:ast)?q))(?:\.gz)?$",
     re.IGNORECASE,
 )
+_OFFSET = re.compile(r"(?<=[A-Za-z])[-+]\d+")
 _HOUR_AND_MINUTE = re.compile(r"(?<!\d)(\d\d?)(?:h[ _]?|[._])(00?|30)(?:m(?:in)?)?(?![^\W_])")
 
 
 def stems(names: Sequence[str]) -> list[str]:
-    bare = [_FILE_PARTS.sub("", name[-_LONGEST_NAME:]) for name in names]
-    return _with_halves(_with_minutes(_without_r_marks(bare)))
+    bare = [name[-_LONGEST_NAME:] for name in without_paths(names)]
+    return _with_halves(_with_minutes(_with_signs(_without_r_marks(bare))))
+
+
+def without_paths(names: Sequence[str]) -> list[str]:
+    """Of names that are files, keep the last folder or file names that tell them apart.
+
+    >>> without_paths(["Chr", "star/a/Aligned.out.bam", "star/b/Aligned.out.bam"])
+    ['Chr', 'a', 'b']
+    """
+    paths = {
+        name: re.split(r"[/\\]", name[: ending.start()])[::-1]
+        for name in names
+        if (ending := _FILE_ENDING.search(name, max(0, len(name) - _LONGEST_NAME)))
+    }
+    kept = dict.fromkeys(paths, "")
+    for parts in zip_longest(*paths.values(), fillvalue=""):
+        if len(set(parts)) > 1 or len(paths) == 1:
+            kept = {
+                name: f"{part}_{kept[name]}".strip("_")
+                for name, part in zip(paths, parts, strict=True)
+            }
+        if len(set(kept.values()) - {""}) == len(paths):
+            break
+    return [kept.get(name, name) for name in names]
+
+
+def _with_signs(names: list[str]) -> list[str]:
+    """Beside DLMO+4, the dash of DLMO-4 is a minus sign, if that spaces the samples evenly."""
+    offsets = [match[0] for name in names if (match := _OFFSET.search(name))]
+    if {offset[0] for offset in offsets} != {"-", "+"} or not is_schedule(map(float, offsets)):
+        return names
+    return [_OFFSET.sub(lambda match: f"_{int(match[0])}", name, count=1) for name in names]
 
 
 def _with_minutes(names: list[str]) -> list[str]:

@@ -6,7 +6,9 @@ from itertools import takewhile
 
 import numpy as np
 
+from circaflow.study.controls import control_score
 from circaflow.study.name_fields import KINDS, Candidate, candidates_of, number_of, written_number
+from circaflow.study.name_ids import CUT, NUMBERING
 from circaflow.study.times import (
     LONGEST_HOURS,
     ends_in_replicates,
@@ -15,16 +17,16 @@ from circaflow.study.times import (
     other_reading,
 )
 
-CUT = "\0"  # stands where the time was
 _LONGEST_PAUSE = 2  # days further apart, such as 7 and 14, are stages to compare
 _MOST_DURATIONS = 4  # more values with a unit are a course, however short
 _LABELLED = ("scale", "clock", "unit", "hour")
-_BARE = re.compile(r"(?<![^\W_])\d+(?![^\W_])")
+_NO_TIME = re.compile(rf"{NUMBERING}|(?<![a-z])[rsn]\d+(?![a-z\d])", re.IGNORECASE)
+_SECOND_COUNT = re.compile(r"(?<![^\W_])(?:\d+|[A-Da-d])(?![^\W_])")
 _DAY = re.compile(
     r"(?:(?<![a-z])(?:(?P<word>day|cycle)[ _.-]?|d)"
     r"|(?<=(?<![a-z])(?:dd|ll))"  # DD2 is the second day in darkness
-    rf"|(?<![^\W_])(?=\d+d_?{CUT}))"  # 1d4h
-    rf"(?P<day>\d+)(?!\d)(?:d(?=_?{CUT}))?",
+    rf"|(?<![^\W_])(?=\d+d(?:pf|_?{CUT})))"  # 1d4h and 5dpf
+    rf"(?P<day>\d+)(?!\d)(?:d(?:pf|(?=_?{CUT})))?",
     re.IGNORECASE,
 )
 
@@ -38,16 +40,17 @@ class TimeField:
     is_certain: bool
 
 
-def find_time_field(names: list[str], numbering: re.Pattern[str]) -> TimeField | None:
-    """Choose the likeliest field. Numbers within a match of `numbering` are never times."""
+def find_time_field(names: list[str]) -> TimeField | None:
     candidates: list[Candidate] = []
     masked = names
+    # The letters of a design's names come back at each time. Those of GTEX-1117F-0226 do not.
+    are_codes = 2 * len({re.sub(r"[\W\d_]", "", name) for name in names}) > len(names)
     for kind in KINDS:
         if kind == "bare":
-            masked = [numbering.sub(lambda match: "~" * len(match[0]), name) for name in names]
+            masked = [_NO_TIME.sub(lambda match: "~" * len(match[0]), name) for name in names]
         # A number is read once, with its label or unit if it has one.
         taken = [candidate.places for candidate in candidates]
-        found = filter(_could_be_time, candidates_of(kind, masked))
+        found = [field for field in candidates_of(kind, masked) if _could_be_time(field, are_codes)]
         candidates += [field for field in found if field.places not in taken]
         if any(all(_likelihood(candidate)) for candidate in candidates):
             break
@@ -65,33 +68,59 @@ def find_time_field(names: list[str], numbering: re.Pattern[str]) -> TimeField |
     return _with_days(TimeField(times, rests, is_certain))
 
 
-def _could_be_time(field: Candidate) -> bool:
-    numbers, found = field.numbers, field.found
-    if field.kind == "scale":
-        return len(found) == len(field.matches) or not field.may_number_controls
-    if 2 * len(found) <= len(field.matches) or len({match[0] for match in found}) < 2:
+def _could_be_time(field: Candidate, are_codes: bool) -> bool:
+    """Whether to ask about a field at least. Where names `are_codes`, digits fall by chance."""
+    is_in_all = len(field.found) == len(field.matches)
+    if field.may_number_people and not is_in_all:
         return False
+    if field.kind == "scale" and not are_codes:
+        return True
+    if 2 * len(field.found) <= len(field.matches) or len({m[0] for m in field.found}) < 2:
+        return field.kind == "scale" and is_in_all
     if field.kind in _LABELLED:
         return True
     if field.is_other:  # it matters only where it would pass for hours
-        return len(found) == len(field.matches) and is_schedule(numbers)
+        return is_in_all and is_schedule(field.numbers)
+    if are_codes and field.kind in ("bare", "joined"):
+        return is_schedule(field.numbers)
+    return _may_be_hours(field) or _may_be_time_points(field)
+
+
+def _may_be_hours(field: Candidate) -> bool:
+    numbers = field.numbers
     if len(numbers) < 3:
         return field.is_repeated and field.kind != "joined" and np.ptp(numbers) == 12
+    if is_schedule(numbers) or ends_in_replicates(numbers):
+        return True
     if numbers[-1] > LONGEST_HOURS and numbers[0] != 0:
-        return may_be_minutes(numbers) or ends_in_replicates(numbers)
-    if ends_in_replicates(numbers):
-        return True
-    if field.kind in ("lighting", "point") or is_schedule(numbers):
-        return True
+        return may_be_minutes(numbers)
     # Samples are numbered with few gaps, while hours have wide ones.
     is_sparse = field.spans_a_day and np.median(np.diff(numbers)) > 1.5
     if is_sparse and (field.is_repeated or (field.kind == "bare" and numbers[-1] <= 72)):
         return True
-    if field.kind == "joined":  # L2, L6, D2 and D6 count the hours of light and of darkness
-        return field.follows(r"(?<![a-zA-Z])[LD]") or (numbers[0] == 0 and field.is_repeated)
-    # A lone count from 1 numbers replicates. Beside a second one, it may number time points.
-    has_second = len(numbers) > 3 and all(len(_BARE.findall(match.string)) > 1 for match in found)
-    return field.is_alone or ((numbers[0] != 1 or has_second) and field.is_repeated)
+    # L2, L6, D2 and D6 count the hours of light and of darkness.
+    return field.follows(r"(?<![a-zA-Z])[LD]") and {p[-1] for p in field.prefixes} == {"L", "D"}
+
+
+def _may_be_time_points(field: Candidate) -> bool:
+    """A count from 1 numbers replicates or people, unless something speaks against that."""
+    numbers = field.numbers
+    if len(numbers) < 3 or (numbers[-1] > LONGEST_HOURS and numbers[0] != 0):
+        return False
+    if field.kind in ("lighting", "point") or field.is_alone:
+        return True
+    # Those who have a wild type know their times.
+    is_experiment = max(map(control_score, field.prefixes)) > 1
+    if field.fills_days and (is_experiment or 1 < numbers[0] <= 48):
+        return True
+    if field.kind == "joined" and not is_experiment:
+        return numbers[0] == 0 and field.is_repeated
+    has_second = all(_SECOND_COUNT.search(_rest(match)) for match in field.found)
+    return field.is_repeated and (numbers[0] != 1 or (has_second and len(numbers) > 3))
+
+
+def _rest(match: re.Match[str]) -> str:
+    return match.string[: match.start()] + CUT + match.string[match.end() :]
 
 
 def _is_certain(field: Candidate) -> bool:
@@ -103,12 +132,13 @@ def _is_certain(field: Candidate) -> bool:
         steps = np.diff(numbers)
         is_coded = numbers[-1] > 100 and len(steps) and steps.min() == 1 and steps.max() > 4
         is_clock = any(match["unit"] for match in field.found)
-        return is_clock or not (is_coded or other_reading(numbers) or field.may_number_controls)
+        return is_clock or not (is_coded or other_reading(numbers) or field.may_number_people)
     if field.kind == "lighting":  # or someone's initials
         is_regular = numbers[0] == 0 or field.is_repeated or is_schedule(numbers)
         return bool(is_regular and len(numbers) > 2 and not field.counts_up)
     if field.kind in _LABELLED:
-        return not field.ends_intervals
+        is_odd = field.is_measured and field.kind != "clock"
+        return not (field.ends_intervals or field.may_number_people or is_odd)
     if not is_schedule(numbers):
         return False
     if field.kind == "joined":  # a letter, as in P4 or E12, may stand for days

@@ -8,9 +8,10 @@ from functools import lru_cache
 import pandas as pd
 
 from circaflow.errors import InputError, listing, suggestion
-from circaflow.study.name_groups import NUMBERING, find_groups
-from circaflow.study.name_stems import stems
-from circaflow.study.name_times import CUT, TimeField, find_time_field
+from circaflow.study.name_groups import find_groups
+from circaflow.study.name_ids import CUT
+from circaflow.study.name_stems import stems, without_paths
+from circaflow.study.name_times import TimeField, find_time_field
 
 SHORT_CONDITION, LONG_CONDITION = "short_condition", "long_condition"
 # Columns that were computed from the samples. Alone, SD is sleep deprivation or short days.
@@ -39,7 +40,8 @@ def split_names(names: Sequence[str]) -> pd.DataFrame:
 
 def named_groups(names: Sequence[str], times: Sequence[str]) -> tuple[list[str], list[str]]:
     """Both readings of the groups in names whose times are known, even if the names lack them."""
-    if field := _time_field(tuple(names)):
+    field = _time_field(tuple(names))
+    if field and (field.is_certain or len(set(field.times)) == len(set(times))):
         return find_groups(field.rests, field.times)
     return find_groups([CUT + stem for stem in stems(names)], list(times))
 
@@ -65,16 +67,16 @@ def timed_names(names: Sequence[str], or_guesses: bool = False) -> list[str]:
 
 @lru_cache(maxsize=8)  # a header is judged for its layout, then read for its sheet
 def _time_field(names: tuple[str, ...]) -> TimeField | None:
-    return find_time_field(stems(names), NUMBERING)
+    return find_time_field(stems(names))
 
 
-def _plain_name(name: object) -> str:
-    """What is left of a sample's name after R's make.names, a BAM path and lost zeros."""
-    text = str(name).strip().casefold()
-    if text.endswith(".bam"):
-        text = re.sub(r"[._]?(aligned|sorted).*bam$|\.bam$", "", text.rpartition("/")[2])
-    text = re.sub(r"^x(?=[\W\d_])", "", re.sub(r"[\W_]", ".", text))
-    return text.lstrip("0") or "0" if text.isdigit() else text
+def _by_plain_name(names: set[object]) -> dict[str, list[object]]:
+    """Key samples by what is left of their names after a path, R's make.names and lost zeros."""
+    alike = defaultdict(list)
+    for name, text in zip(names, without_paths([str(n).strip() for n in names]), strict=True):
+        text = re.sub(r"^x(?=[\W\d_])", "", re.sub(r"[\W_]", ".", text.casefold()))
+        alike[text.lstrip("0") or "0" if text.isdigit() else text].append(name)
+    return alike
 
 
 def match_names(wanted: Iterable[object], present: Iterable[object]) -> dict[object, object]:
@@ -85,15 +87,11 @@ def match_names(wanted: Iterable[object], present: Iterable[object]) -> dict[obj
     """
     wanted, available = list(wanted), set(present)
     exact = available.intersection(wanted)
-    offered, asked = defaultdict(list), defaultdict(list)
-    for name in available - exact:
-        offered[_plain_name(name)].append(name)
-    for name in set(wanted) - exact:
-        asked[_plain_name(name)].append(name)
+    offered, asked = _by_plain_name(available - exact), _by_plain_name(set(wanted) - exact)
     alike = {
         names[0]: offered[key][0]
         for key, names in asked.items()
-        if len(names) == 1 and len(offered[key]) == 1
+        if len(names) == 1 and len(offered.get(key, ())) == 1
     }
     return {name: alike.get(name, name) for name in wanted if name in exact or name in alike}
 

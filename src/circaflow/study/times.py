@@ -19,6 +19,7 @@ MINUTES = r"min(?:ute)?s?"
 # Numbers beside these are no hours, however evenly they rise.
 OTHER_UNIT = r"days?|dp[fi]|weeks?|wks?|months?|mo|years?|yrs?|age|dose|passage|[mun]g|[mun]m"
 LONGEST_HOURS = 240  # of any course that is not evenly spaced
+NO_SAMPLING_TIMES = "IDs or survival times, set `analyses: [ordering]`, and call no column `time`"
 DATE = r"\d{4}[-/]\d\d?[-/]\d\d?"
 
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|\d+p\d+|[.,]\d+)(?:e[-+]?\d+)?"
@@ -71,6 +72,7 @@ def parse_times(cells: pd.Series) -> pd.Series:
 def _given(cells: pd.Series) -> pd.Series:
     texts = cells.astype(str).str.strip().str.casefold().where(cells.notna(), "")
     given = texts[~texts.map(is_missing).astype(bool) & (texts != "unknown")]
+    given = given.replace({"noon": "12:00", "midnight": "0:00"})
     # In a column of ZT-0, ZT-4, ... the dash joins; beside ZT4 it is a minus sign.
     if given.str.contains(r"[a-z]-\d").all():
         given = given.str.replace(r"(?<=[a-z])-(?=\d)", "", regex=True)
@@ -161,6 +163,13 @@ def is_schedule(numbers: Iterable[float]) -> bool:
     return bool(is_even and step in (0.5, 1.5, 2, 3, 4, 6, 8))
 
 
+def comes_back(cells: pd.Series, time: pd.Series) -> bool:
+    """Whether the values are sampled side by side or all around the day, unlike light and dark."""
+    times = time.groupby(cells).unique()
+    overlap = times.map(len).sum() > time.nunique()
+    return bool(overlap or times.map(lambda hours: np.ptp(hours % 24) > 12).all())
+
+
 def may_be_minutes(distinct: np.ndarray) -> bool:
     """Steps of 30, 60 or 300 suit minutes, seconds or 0630."""
     steps = np.diff(distinct)
@@ -186,12 +195,13 @@ def other_reading(numbers: Iterable[float]) -> str | None:
     steps = np.diff(distinct)
     if may_be_minutes(distinct):
         return "minutes, call the column `time_min` in a sample sheet"
-    if {0.3} <= set(np.round(distinct % 1, 6)) <= {0, 0.15, 0.3, 0.45}:
+    fractions = set(np.round(distinct % 1, 6))
+    if {0.3} <= fractions <= {0, 0.15, 0.3, 0.45} or (len(fractions) > 15 and max(fractions) < 0.6):
         return "clock times, write 9.30 as 9:30"
     if ends_in_replicates(distinct):
         return "an hour and then a replicate, part them, as in ZT04_2"
     if np.ptp(distinct) > LONGEST_HOURS and 2 * np.sum(steps == np.median(steps)) < len(steps):
-        return "IDs or days of survival, set `analyses: [ordering]`, and call no column `time`"
+        return NO_SAMPLING_TIMES
     return None
 
 

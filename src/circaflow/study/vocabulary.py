@@ -46,6 +46,18 @@ _OTHER_KEYS = set(map(column_key, (*SAMPLE_COLUMNS, *CONDITION_COLUMNS, *_OTHER_
 _FEATURE_KEYS = set(map(column_key, FEATURE_COLUMNS))
 
 
+def whole_words(choices: str) -> re.Pattern[str]:
+    """Whole words, also within ZeitgeberTime."""
+    edge = r"(?-i:(?<=[a-z])(?=[A-Z]))"
+    return re.compile(rf"(?:(?<![a-z])|{edge})(?:{choices})(?:(?![a-z])|{edge})", re.IGNORECASE)
+
+
+ANOTHER_TIME = whole_words(
+    r"survival|follow\w*|post.?mortem|pmi|isch\w+|duration|age|storage|relapse|recurrence|os|[pdr]f[is]"
+    r"|diagnosis|fixation|interval|sleep time|unit|years?|months?|weeks?|weight"
+)
+
+
 def names_time(label: str) -> bool:
     return column_key(label) in _TIME_KEYS
 

@@ -24,7 +24,7 @@ from circaflow.study.datasets import split_sheet
 from circaflow.study.design import Design, read_design
 from circaflow.study.factors import pooled_remarks
 from circaflow.study.settings import ModelSettings
-from circaflow.study.sheet_times import time_question
+from circaflow.study.time_questions import time_question
 from circaflow.study.times import parse_times
 from circaflow.tables import write_table
 from circaflow.tables.text import explained

@@ -10,7 +10,7 @@ from circaflow.ordering.settings import OrderingSettings
 from circaflow.report.steps import ReportSettings
 from circaflow.results import Dataset, File
 from circaflow.settings import Settings
-from circaflow.study.sheet_times import time_question
+from circaflow.study.time_questions import time_question
 from circaflow.tables.text import explained
 from circaflow.workflow.plan import Project, all_settings
 

@@ -12,7 +12,6 @@ import yaml
 from circaflow.errors import InputError, listing, located
 from circaflow.files import write_bytes
 from circaflow.simulation.demo import demo_study
-from circaflow.sources.record_times import ANOTHER_TIME
 from circaflow.study.conditions import MOST_GROUPS
 from circaflow.study.controls import control_first
 from circaflow.study.datasets import with_header_rows
@@ -23,9 +22,14 @@ from circaflow.study.names import match_names
 from circaflow.study.prepare import matrix_columns
 from circaflow.study.scales import evident_scale
 from circaflow.study.sheet import group_question, read_sheet, sheet_from_header, tidy_sheet
-from circaflow.study.sheet_times import time_question
+from circaflow.study.time_questions import time_question
 from circaflow.study.times import spelling
-from circaflow.study.vocabulary import CONDITION_COLUMNS, SAMPLE_COLUMNS, SUBJECT_COLUMNS
+from circaflow.study.vocabulary import (
+    ANOTHER_TIME,
+    CONDITION_COLUMNS,
+    SAMPLE_COLUMNS,
+    SUBJECT_COLUMNS,
+)
 from circaflow.tables import find_column, read_table, write_table
 from circaflow.tables.numbers import is_missing, looks_numeric
 

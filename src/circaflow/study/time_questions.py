@@ -1,0 +1,130 @@
+"""Stopping where a sheet's times would be a guess, with the config line that settles it."""
+
+import json
+import re
+
+import numpy as np
+import pandas as pd
+
+from circaflow.errors import InputError, listing
+from circaflow.study.names import split_names
+from circaflow.study.times import NO_SAMPLING_TIMES, is_schedule, other_reading, spelling
+from circaflow.study.vocabulary import ANOTHER_TIME, names_other_unit, whole_words
+from circaflow.tables.columns import column_key
+from circaflow.tables.numbers import is_missing
+
+_LIKE_TIME = re.compile(r"time|hour|zeitgeber|(?<![a-z])(?:zt|ct|tod|tp|hrs?)(?![a-z])", re.I)
+# These name a time only over numbers: a column `collection` may also hold sites.
+_LIKE_SAMPLING = re.compile(
+    r"harvest|collect|elapsed|sacrific|sampling|clock|zeit|^(?:t|h|mins?)$", re.I
+)
+_TIME_WORD = (
+    r"(dawn|dusk|afternoon|noon|midday|midnight|morning|evening|night"
+    r"|(?<![a-z])(?:am|pm|day)(?![a-z]))"
+)
+# Tables of survival pair a `time` with such a column.
+_OUTCOME = whole_words(r"status|event|censor\w*|dead|death")
+_OUTCOMES = r"(?i)[012]|true|false|yes|no|dead|deceased|alive|living|censored"
+_JUDGED_VALUES = 300
+_OR_ORDER = "To infer all times from the genes instead, set `analyses: [ordering]`."
+
+
+def refuse_doubtful(cells: pd.Series, hours: pd.Series, sheet: pd.DataFrame) -> None:
+    """Check a column that was taken for the time by its name alone."""
+    other = _other_reading(cells, hours, sheet)
+    if other or _is_index(cells, hours):
+        raise InputError(_question(cells, other))
+
+
+def _is_index(cells: pd.Series, hours: pd.Series) -> bool:
+    kind, distinct = spelling(cells), list(np.unique(hours.dropna()))
+    if kind == "number" and column_key(cells.name) == "time":
+        return 6 < len(distinct) < 24 and distinct == list(range(1, len(distinct) + 1))
+    return kind == "point" and not is_schedule(hours)
+
+
+def _other_reading(cells: pd.Series, hours: pd.Series, sheet: pd.DataFrame) -> str | None:
+    if spelling(cells) == "number":
+        has_outcome = any(_is_outcome(str(name), other) for name, other in sheet.items())
+        is_survival = has_outcome and 2 * hours.nunique() > len(hours) and not is_schedule(hours)
+        return NO_SAMPLING_TIMES if is_survival else other_reading(hours)
+    is_bare_clock = cells[hours.notna()].astype(str).str.fullmatch(r"[\d: ]+").all()
+    # Half a day of sampling does not start at night and end by lunch.
+    if is_bare_clock and 1 <= hours.min() < 6 and 7 <= hours.max() < 13:
+        return "on a 12-hour clock, add AM or PM to each"
+    return None
+
+
+def _is_outcome(name: str, cells: pd.Series) -> bool:
+    return bool(_OUTCOME.search(name) and cells.astype(str).str.fullmatch(_OUTCOMES).mean() > 0.8)
+
+
+def time_question(sheet: pd.DataFrame) -> str | None:
+    """Why a tidy sheet must not be taken as untimed, with the config line that settles it."""
+    is_empty = sheet["time"].isna()
+    if not is_empty.all():
+        return (
+            f"only {(~is_empty).sum()} of {len(sheet)} samples have a time; "
+            f"{listing(sheet.index[is_empty], 4)} have none. Fill in every cell, or leave those "
+            f"samples out with `analyses: [rhythm]`. {_OR_ORDER}"
+        )
+    columns = sheet.drop(columns="time").assign(sample=sheet.index).astype(str)
+    named = [str(name) for name, cells in columns.items() if _is_named_as_time(str(name), cells)]
+    for name in sorted(named, key=lambda name: spelling(columns[name]) != "unit"):
+        if columns[name][~columns[name].map(is_missing)].nunique() > 1:
+            return _question(columns[name])
+    for name, cells in columns.items():
+        if _may_hold_times(name, cells):
+            return _question(cells)
+    return None
+
+
+def _is_named_as_time(name: str, cells: pd.Series) -> bool:
+    is_length = ANOTHER_TIME.search(name) and spelling(cells) == "number"
+    return bool(_LIKE_TIME.search(name)) and not is_length
+
+
+def _may_hold_times(name: str, cells: pd.Series) -> bool:
+    """Names may hide a time in any way. In other columns, a number or T2 is an age or a stage."""
+    values = pd.Series(cells.unique()[:_JUDGED_VALUES])
+    words = values.str.casefold().str.extract(_TIME_WORD)[0]
+    if words.nunique() > (1 if words.notna().all() else 2):
+        return True
+    if spelling(values) == "number" and name != "sample":
+        numbers = pd.to_numeric(values, errors="coerce").dropna()
+        if (is_schedule(numbers) and not names_other_unit(name)) or (
+            _LIKE_SAMPLING.search(name) and len(numbers) > 2
+        ):
+            return True
+    found = split_names(list(values))
+    if name in ("sample", "title") and "time_point" in found:
+        return True
+    return found["time"].nunique() > 2 and spelling(values) != "number"
+
+
+def in_yaml(name: str) -> str:
+    return name if re.fullmatch(r"[A-Za-z_]\w*", name) else json.dumps(name, ensure_ascii=False)
+
+
+def _question(cells: pd.Series, other: str | None = None) -> str:
+    name, values = str(cells.name), [value for value in cells.unique() if value != ""]
+    column, seen = in_yaml(name), f"the column {name!r} has {listing(values, 6)}"
+    if name == "time_point":  # which may have been taken from the names
+        seen += f" (for samples such as {cells.index[-1]!r})"
+    if spelling(cells) is None:
+        return (
+            f"{seen}, which may tell the samples' times, but cannot be read as hours. Give a "
+            "sheet with a column `time`, or pick them out with a line such as "
+            f"`columns: {{time: {{from: {column}, pattern: '(\\d+)'}}}}`. {_OR_ORDER}"
+        )
+    if other := other or other_reading(pd.to_numeric(cells, errors="coerce")):
+        return (
+            f"{seen}, which may not be hours. If they are, set `columns: {{time: {column}}}`. If "
+            f"they are {other}."
+        )
+    example = ", ".join(f"{json.dumps(value)}: ZT{4 * i}" for i, value in enumerate(values[:2]))
+    return (
+        f"{seen}, which may or may not be the samples' times in hours. If they are, set "
+        f"`columns: {{time: {column}}}`. If they only number the times, give each its hour, as in "
+        f"`rename: {{{column}: {{{example}, ...}}}}`. {_OR_ORDER}"
+    )
