@@ -117,6 +117,11 @@ def test_one_design_in_many_schemes(scheme):
         ("D7", "D14"),
         ("Cry1/2_WT", "Cry1/2_KO"),
         ("N2", "lin42"),
+        ("B6", "D2"),
+        ("WT", "Id2"),
+        ("Rat_M", "Rat_F"),
+        ("Mouse_3mo", "Mouse_24mo"),
+        ("Sed_M", "Run_M"),
         ("G1", "G2"),
         ("T2D", "lean"),
         ("dietA", "dietB"),
@@ -154,7 +159,9 @@ def test_days(scheme):
         ("CT18.1 CT18.2 CT19.1 CT19.2", [18, 18, 19, 19]),
         ("ZT0_I ZT0_II ZT8_I ZT8_II", [0, 0, 8, 8]),
         ("ZT-2 ZT2 ZT6", [-2, 2, 6]),
-        ("ZT0_1 ZT0_2 ZT8.rep1 ZT8.rep2 ZT16_R1 ZT16_R2", [0, 0, 8, 8, 16, 16]),
+        ("12.30am_1 6.30am_1 12.30pm_1 6.30pm_1", [0.5, 6.5, 12.5, 18.5]),
+        ("D1_24h D2_24h D1_36h D2_36h D1_48h D2_48h", [24, 24, 36, 36, 48, 48]),
+        ("ZT0_1 ZT0_2 ZT8.rep1 ZT8.rep2 ZT16-1 ZT16-2", [0, 0, 8, 8, 16, 16]),
         ("ZT0 ZT0b ZT8 ZT8b ZT16 ZT16b", [0, 0, 8, 8, 16, 16]),
         ("CT0 CT12 day2_CT0 day2_CT12", [0, 12, 24, 36]),
         ("LD00 LD12 DD24 DD36", [0, 12, 24, 36]),
@@ -175,6 +182,15 @@ def test_days(scheme):
 )
 def test_headers_with_one_group(names, hours):
     assert_read(names.split(), list(hours), [""] * len(hours))
+
+
+@pytest.mark.parametrize("scheme", ["ZT{t}_{g}{r}", "{g}{n}_ZT{t}"])
+def test_numbered_males_and_females(scheme):
+    assert_read(*header(scheme, "MF"))
+
+
+def test_hours_after_a_word_that_may_number_animals():
+    assert_read(*header("fly_{t}_{r}", ["fly"]))
 
 
 def test_hours_before_and_after_a_marker():
@@ -260,7 +276,9 @@ def test_a_cohorts_codes_hold_no_time(scheme, samples, seed):
     [
         (["LD04", "LL12", "DD36", "24th hour", "18min", "hour 2"], [4, 12, 36, 24, 0.3, 2]),
         (["D1_8am", "D2_8pm"], [8, 44]),
-        (["Midnight", "6 am", "noon"], [0, 6, 12]),
+        (["Midnight", "6 am", "noon", "8.30pm"], [0, 6, 12, 20.5]),
+        (["0000", "0830", "1600"], [0, 8.5, 16]),
+        (["2024-03-05T20:00:00Z", "2024-03-06T04:00:00Z"], [20, 28]),
         (["CT20", "day 2 CT0", "CT4 (day 2)"], [20, 24, 28]),
         (["day 1 CT4", "day 2 CT28"], [4, 28]),
         (["20:00:00", "1900-01-01 04:00:00"], [20, 28]),

@@ -44,7 +44,7 @@ def test_times(cells, hours):
     [
         (["4", "dusk"], "'dusk' is no time"),
         (["ZT4", "09:30"], "one scale"),
-        (["0930", "1430"], "without its colon"),
+        (["930", "1430"], "without its colon"),
         (["14:30 pm"], "is no time"),
     ],
 )

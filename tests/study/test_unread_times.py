@@ -41,6 +41,29 @@ def test_the_line_that_is_asked_for_settles_a_guess(names, sheet):
     assert times(names, sheet, **yaml.safe_load(line)) == list(range(12))
 
 
+@pytest.mark.parametrize(
+    "scheme",
+    ["Bmal1_ZT{t}", "time point: {t} h (1)", "3/5/2024 {t}:00", "{t:02}00", "T{t:02}00"],
+)
+def test_the_line_that_is_asked_for_picks_out_the_time(scheme):
+    sheet = {"harvest": named(scheme)}
+    with pytest.raises(InputError, match="'harvest' has") as stop:
+        times(sheet=sheet)
+    line = re.search("`(columns: .*?)`", str(stop.value))[1]
+    assert times(sheet=sheet, **yaml.safe_load(line)) == list(HOURS)
+
+
+@pytest.mark.parametrize("scheme", ["{t}_{r}", "WT_{t}h_{r}"])
+def test_hours_within_light_and_dark_are_not_two_groups(scheme):
+    with pytest.raises(InputError, match="each switch of the lights"):
+        times(named(scheme, np.repeat(["L2", "L6", "L10", "D2", "D6", "D10"], 2)))
+
+
+def test_light_and_dark_beside_the_hours_of_a_day():
+    hours = HOURS * 0.75
+    assert times(sheet={"time": hours, "phase": np.where(hours < 8, "L", "D")}) == list(hours)
+
+
 def test_numbered_time_points_are_given_their_hours():
     hours = {point: f"ZT{hour}" for point, hour in zip(POINTS, HOURS, strict=True)}
     assert times(POINTS, rename={"time_point": hours}) == list(HOURS)
@@ -84,7 +107,9 @@ def named(scheme, points=HOURS):
     return [scheme.format(t=t, r=n % 2 + 1, a="AB"[n % 2]) for n, t in enumerate(points)]
 
 
-@pytest.mark.parametrize("scheme", ["WT_{t}ZT_{r}", "WT{t}h{a}", "{t}hrep{r}", "WT_{t}hpi_{r}"])
+@pytest.mark.parametrize(
+    "scheme", ["WT_{t}ZT_{r}", "WT{t}h{a}", "{t}hrep{r}", "WT_{t}hpi_{r}", "WT_{t:02}00h_{r}"]
+)
 def test_a_unit_after_the_number(scheme):
     sheet = sheet_from_names(named(scheme))
     assert list(tidy_sheet(sheet, {})["time"]) == list(HOURS)
@@ -98,7 +123,9 @@ def test_a_unit_after_the_number(scheme):
         named("ZT{t:02}{r}"),
         named("WT_{t}_{r}", HOURS * 60 + 240),
         named("WT_{t:02}30_{r}"),
-        named("WT_{t:02}00h_{r}"),
+        named("liver_{t}M_{r}"),
+        named("liver_Visit{t}_{r}"),
+        named("brain{r}_PMI{t}h"),
         named("WT_{t}Uhr_{r}"),
         named("CT{t}", range(1, 13)),
         *(named(scheme, range(2, 26, 2)) for scheme in ("P{t}", "P_{t}", "Pt{t}_tumour")),

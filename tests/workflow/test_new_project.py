@@ -43,7 +43,7 @@ def test_the_design_is_printed_and_the_config_runs_as_written(tmp_path, monkeypa
 
 
 def test_an_id_is_no_condition(tmp_path, monkeypatch):
-    assert "condition" not in init(tmp_path, monkeypatch, "ZT{t}_{n}_{r}")[1]
+    assert "condition" not in init(tmp_path, monkeypatch, "ZT{t}_{n}_rep{r}")[1]
 
 
 @pytest.mark.parametrize("groups", [("no", "yes"), ("10", "50"), ("WT", "ci_low")])

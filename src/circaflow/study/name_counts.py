@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from circaflow.study.controls import control_score
-from circaflow.study.name_ids import CUT, GONE, Field, stem_of, tidied
+from circaflow.study.name_ids import CUT, GONE, LABELS, Field, stem_of, tidied
 
 _LETTER = r"[^\W\d_]"
 # What may count: a number, a lone letter, or a word's last capital.
@@ -15,7 +15,6 @@ _MARK = re.compile(
 )
 _UNIT = re.compile(rf"(?![a-d](?!{_LETTER})){_LETTER}", re.IGNORECASE)
 _IN_GENE_NAME = re.compile(r".*(?:per|cry|bmal|dec|nr1d)", re.IGNORECASE)
-LABELS = "rsnm"  # of a replicate, a sample or a mouse, as in R1
 _ROMAN = ("i", "ii", "iii", "iv", "v")
 _MOST_NUMBERED_GROUPS = 5
 
@@ -68,7 +67,7 @@ class Count:
         if self.is_in_word or not self.is_everywhere:
             return True
         if not self.are_letters:
-            return not {stem.lower() for stem in self.stems} <= {"", *LABELS}
+            return not {stem.lower() for stem in self.stems} <= {"", "d", *LABELS}
         starts_id = all(match.string.startswith(GONE, match.end()) for match in self.field.values())
         return not starts_id and (self.precedes(CUT) or self.precedes(GONE))
 

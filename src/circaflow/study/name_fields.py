@@ -8,12 +8,12 @@ from functools import cached_property
 
 import numpy as np
 
+from circaflow.study.name_ids import GONE
 from circaflow.study.times import (
     DATE,
     HOURS,
     LIGHTING,
     MINUTES,
-    OTHER_UNIT,
     POINT,
     SCALE,
     is_schedule,
@@ -34,8 +34,6 @@ KINDS = {
     "unit": rf"(?:(?<![a-z])(?:{POINT})[ _=]?)?{_NUMBER}"
     rf"[ _-]?(?P<unit>{HOURS}|{MINUTES}|(?<=\d)[zc]t(?!\d)){_END}",
     "hour": rf"(?<![a-z])(?:hours?|hrs?)[ _.-]?{_NUMBER}",
-    "other": rf"(?<![a-z\d])(?P<point>{OTHER_UNIT})[ _.-]?{_NUMBER}",
-    "other after": rf"{_NUMBER}(?P<unit>[ _-]?(?:{OTHER_UNIT})|(?-i:[dm]))(?![a-z\d])",
     "lighting": rf"{_START}(?P<scale>{LIGHTING})[ _.-]?{_NUMBER}",
     "point": rf"(?<![a-z])(?P<point>{POINT})[ _.:=-]*{_NUMBER}",
     "bare": rf"(?<![a-z]){_NUMBER}(?![a-z]{{2}}|\d)",
@@ -65,8 +63,12 @@ class Candidate:
         return [match.end("number") if match else None for match in self.matches]
 
     @property
-    def is_other(self) -> bool:
-        return self.kind.startswith("other")
+    def is_labelled(self) -> bool:
+        return self.kind in ("scale", "clock", "unit", "hour")
+
+    @property
+    def is_in_all(self) -> bool:
+        return len(self.found) == len(self.matches)
 
     @property
     def counts_up(self) -> bool:
@@ -78,7 +80,7 @@ class Candidate:
 
     @property
     def is_alone(self) -> bool:
-        return all(match.string.strip(" _.-~") == match[0] for match in self.found)
+        return all(match.string.strip(f" _.-{GONE}") == match[0] for match in self.found)
 
     @cached_property
     def prefixes(self) -> set[str]:
@@ -87,16 +89,12 @@ class Candidate:
     def follows(self, pattern: str) -> bool:
         return all(re.search(f"{pattern}$", prefix) for prefix in self.prefixes)
 
+    def precedes(self, pattern: str) -> bool:
+        return all(re.match(pattern, match.string[match.end() :]) for match in self.found)
+
     @property
     def spans_a_day(self) -> bool:
         return bool(len(self.numbers) > 2 and np.ptp(self.numbers) >= 12)
-
-    @property
-    def ends_intervals(self) -> bool:
-        """In 0-4h and 4-8h, a sample may be from the end, or from all of the interval."""
-        before = [re.search(r"(\d+)-$", match.string[: match.start()]) for match in self.found]
-        starts = {float(start[1]) for start in before if start}
-        return all(before) and len(starts) == len(self.numbers) and {*self.numbers[:-1]} < starts
 
     @property
     def fills_days(self) -> bool:
@@ -104,30 +102,6 @@ class Candidate:
         is_shared = self.is_repeated or len(self.prefixes) == 1
         return bool(
             is_shared and len(self.numbers) % 24 == 0 and (np.diff(self.numbers) == 1).all()
-        )
-
-    @property
-    def may_number_people(self) -> bool:
-        """Controls are CT1, CT2 and CT5, or 1H and 2H. Days of hours come back in each group."""
-        is_dense = 0 < self.numbers[0] < 4 and np.ptp(self.numbers) < 1.5 * len(self.numbers)
-        may_be_label = all(re.match(r"(?i:ct)|\d+H$", match[0]) for match in self.found)
-        return bool(may_be_label and is_dense and not (self.fills_days and self.is_repeated))
-
-    @property
-    def is_measured(self) -> bool:
-        """Many values in no even steps, as hours after death are."""
-        steps = np.diff(self.numbers).round(6)
-        return len(steps) > 12 and 2 * max(Counter(steps).values()) < len(steps)
-
-    @property
-    def may_be_ids(self) -> bool:
-        """Every other patient is 2, 4, 6 too. IDs do not start at 0, and do not come back."""
-        numbers = self.numbers
-        if numbers[0] == 0 or self.is_repeated:
-            return False
-        is_padded = any(re.match(r"0\d\d", match["number"]) for match in self.found)
-        return bool(
-            is_padded or len(self.prefixes) > 1 or numbers[0] <= 2 == numbers[1] - numbers[0]
         )
 
 
@@ -155,7 +129,7 @@ def candidates_of(kind: str, names: list[str]) -> Iterator[Candidate]:
 
 def _fields(kind: str, names: list[str], fraction: str) -> list[Candidate]:
     """The first match of each name, the second and so on, then the same from the end."""
-    sign = "" if kind in ("scale", "lighting", "point", "hour", "other", "joined") else _SIGN
+    sign = "" if kind in ("scale", "lighting", "point", "hour", "joined") else _SIGN
     source = KINDS[kind].replace("{sign}", sign).replace("{fraction}", fraction)
     pattern = re.compile(source, re.IGNORECASE)
     found = [list(pattern.finditer(name)) for name in names]

@@ -1,10 +1,11 @@
 """Finding the groups in a set of sample names: what is left without IDs and replicates."""
 
 import re
-from collections.abc import Iterable
 
-from circaflow.study.name_counts import LABELS, find_counts
+from circaflow.study.name_counts import find_counts
 from circaflow.study.name_ids import GONE, tidied, without, without_ids, without_stages
+
+_LONE_LETTER = re.compile(rf"(?<![^\W_])[A-Za-z](?={GONE})")
 
 
 def find_groups(rests: list[str], times: list[str]) -> tuple[list[str], list[str]]:
@@ -21,17 +22,12 @@ def find_groups(rests: list[str], times: list[str]) -> tuple[list[str], list[str
             short, long = without(count.field, short), without(count.field, long)
         elif not (has_replicates and count.looks_like_groups):
             short = without(count.field, short)
-    short, long = _labels(without_stages(short, times), times), _labels(long, times)
+    short, long = _labels(without_stages(short, times)), _labels(long)
     return short if len(set(short)) < len(set(long)) else long, long
 
 
-def _labels(rests: list[str], times: list[str]) -> list[str]:
-    """Drop the R of R1 too, unless that joins two groups at one time."""
-
-    def cells(names: Iterable[str]) -> int:
-        return len(set(zip(times, map(tidied, names), strict=True)))
-
-    for letter in LABELS:
-        bare = [re.sub(rf"(?i)(?<![^\W_]){letter}(?={GONE})", GONE, rest) for rest in rests]
-        rests = bare if cells(bare) == cells(rests) else rests
-    return list(map(tidied, rests))
+def _labels(rests: list[str]) -> list[str]:
+    """The R of R1 goes too if all names have it, unlike the M of M1 beside F1."""
+    letters = [set(_LONE_LETTER.findall(rest)) for rest in rests if rest]
+    shared = set.intersection(*letters) if letters else set()
+    return [tidied(_LONE_LETTER.sub(lambda m: GONE if m[0] in shared else m[0], r)) for r in rests]

@@ -8,18 +8,22 @@ from functools import lru_cache
 import pandas as pd
 
 from circaflow.errors import InputError
-from circaflow.study.times import comes_back, parse_times
+from circaflow.study.times import comes_back, is_schedule, parse_times
 
 CUT, GONE = "\0", "\1"  # where the time was, and where an ID or a replicate's number was
 
-# A word that announces the number or letter of a replicate, an animal or a library.
-NUMBERING = (
-    r"(?<![a-z])(?:(?:(?:bio|tech)[a-z]*[ _.-]*)?rep(?:l|licate|eat)?|sample|mouse|animal|rat|fly"
-    r"|fish|plant|subj(?:ect)?|donor|patient|participant|volunteer|pool|lib(?:rary)?|lane|run|id"
-    r"|bio|tech|set|expt?|dish|well|plate|batch)"
-    r"[ _.#-]*(?:\d+|[a-z]\d*(?![a-z]))"
-    r"|(?<![a-z])(?:[bt]r|#|gsm|[sed]rr|l(?=00)|\d[ _]?of[ _]?)\d+(?![a-z\d])"
-    r"|(?<![^\W_])(?:1st|2nd|3rd|[4-9]th)(?![^\W_])"
+LABELS = "rsnm"  # of a replicate, a sample or a mouse, as in R1
+_REPLICATE = re.compile(
+    r"(?<![a-z])(?:(?:bio|tech)[a-z]*[ _.-]*)?rep(?:l|licate|eat)?[ _.#-]*(?:\d+|[a-z](?![a-z\d]))"
+    r"|(?<![^\W_])(?:1st|2nd|3rd|[4-9]th|\d[ _]?of[ _]?\d)(?![^\W_])",
+    re.IGNORECASE,
+)
+# These words announce the number or letter of an animal or a library, but may also name a group.
+_NUMBERED = re.compile(
+    r"(?<![a-z])(?P<label>sample|mouse|animal|rat|fly|fish|plant|subj(?:ect)?|donor|patient"
+    r"|participant|volunteer|pool|lib(?:rary)?|lane|run|id|bio|tech|set|expt?|dish|well|plate|batch"
+    r"|cage|(?:[bt]r|gsm|[sed]rr)(?=\d)|l(?=00)|#)[ _.#-]*(?P<value>[a-z]?\d+|[a-z])(?![a-z\d])",
+    re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W_]+")
 # Narrowest first, so that WT17 keeps its WT.
@@ -34,11 +38,39 @@ Field = dict[int, re.Match[str]]
 
 
 def without_ids(rests: list[str], times: list[str]) -> list[str]:
-    rests = [re.sub(NUMBERING, GONE, rest, flags=re.IGNORECASE) for rest in rests]
+    rests = without_numbering(rests)
     for pattern in _PARTS:
         while ids := next((f for f in _fields(pattern, rests) if _is_id(f, times)), None):
             rests = without(ids, rests)
     return rests
+
+
+def without_numbering(names: list[str]) -> list[str]:
+    """Blank out rep1 and mouse_7, but not the sexes of Rat_M and Rat_F, or the gene Id2."""
+    names = [_REPLICATE.sub(blank, name) for name in names]
+    values = defaultdict(list)
+    for name in names:
+        for match in _NUMBERED.finditer(name):
+            values[match["label"].lower()].append(match["value"].lower())
+    numbering = {label for label, own in values.items() if _is_numbering(own, len(names))}
+    return [
+        _NUMBERED.sub(lambda m: blank(m) if m["label"].lower() in numbering else m[0], name)
+        for name in names
+    ]
+
+
+def _is_numbering(values: list[str], samples: int) -> bool:
+    distinct = set(values)
+    if len(distinct) == 1:
+        return len(values) >= samples
+    if all(map(str.isalpha, distinct)):
+        return "a" in distinct
+    numbers = [int(value[:9]) for value in distinct if value.isdecimal()]
+    return not (is_schedule(numbers) and 2 * len(distinct) <= len(values))  # as in fly_4_1
+
+
+def blank(match: re.Match[str]) -> str:
+    return GONE * len(match[0])
 
 
 def without_stages(rests: list[str], times: list[str]) -> list[str]:
@@ -60,7 +92,7 @@ def without(field: Field, rests: list[str]) -> list[str]:
     rests = list(rests)
     for index, match in field.items():
         rest = rests[index]
-        rests[index] = rest[: match.start()] + GONE * len(match[0]) + rest[match.end() :]
+        rests[index] = rest[: match.start()] + blank(match) + rest[match.end() :]
     return rests
 
 

@@ -19,6 +19,7 @@ from circaflow.study.vocabulary import (
     MINUTE_COLUMNS,
     TIME_COLUMNS,
     TIME_POINT_COLUMNS,
+    has_scale,
     whole_words,
 )
 from circaflow.tables import find_column
@@ -96,17 +97,13 @@ def _outdoes(rival: pd.Series, chosen: pd.Series, hours: pd.Series) -> bool:
     """Hours since the start, which only count from elsewhere, are as good as a ZT."""
     if chosen.nunique() < 4:
         return rival.nunique() > chosen.nunique()
-    if _has_scale(str(chosen.name), chosen) or not _has_scale(str(rival.name), rival):
+    if has_scale(chosen) or not has_scale(rival):
         return False
     own = _parsed(rival)
     gaps = ((hours - own + 12) % 24 - 12).dropna()
     is_clock = chosen.astype(str).str.contains(r"(?i):|[ap]\.?m").any()
     usual = 0 if is_clock or gaps.empty else gaps.iloc[0]
     return bool(own.nunique() > 3 and (np.abs((gaps - usual + 12) % 24 - 12) > 1).any())
-
-
-def _has_scale(name: str, cells: pd.Series) -> bool:
-    return spelling(cells) == "scale" or bool(whole_words("zt|ct").search(name))
 
 
 def _whole_times(sheet: pd.DataFrame, column: str) -> pd.Series:

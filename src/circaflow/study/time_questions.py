@@ -9,7 +9,7 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.study.names import split_names
 from circaflow.study.times import NO_SAMPLING_TIMES, is_schedule, other_reading, spelling
-from circaflow.study.vocabulary import ANOTHER_TIME, names_other_unit, whole_words
+from circaflow.study.vocabulary import ANOTHER_TIME, has_scale, names_other_unit, whole_words
 from circaflow.tables.columns import column_key
 from circaflow.tables.numbers import is_missing
 
@@ -25,7 +25,15 @@ _TIME_WORD = (
 # Tables of survival pair a `time` with such a column.
 _OUTCOME = whole_words(r"status|event|censor\w*|dead|death")
 _OUTCOMES = r"(?i)[012]|true|false|yes|no|dead|deceased|alive|living|censored"
+# What picks a time out of a longer text, surest first.
+_PATTERNS = (
+    r"(?i)[ZC]T[ _]?(\d+\.?\d*)",
+    r"(?i)(\d+:[\d:]+(?: ?[AP]M)?)",
+    r"(\d+\.?\d*) ?h",
+    r"(\d+)",
+)
 _JUDGED_VALUES = 300
+_LONGEST_LIGHT = 16
 _OR_ORDER = "To infer all times from the genes instead, set `analyses: [ordering]`."
 
 
@@ -44,6 +52,8 @@ def _is_index(cells: pd.Series, hours: pd.Series) -> bool:
 
 
 def _other_reading(cells: pd.Series, hours: pd.Series, sheet: pd.DataFrame) -> str | None:
+    if lights := _lights_reading(cells, hours, sheet):
+        return lights
     if spelling(cells) == "number":
         has_outcome = any(_is_outcome(str(name), other) for name, other in sheet.items())
         is_survival = has_outcome and 2 * hours.nunique() > len(hours) and not is_schedule(hours)
@@ -52,6 +62,17 @@ def _other_reading(cells: pd.Series, hours: pd.Series, sheet: pd.DataFrame) -> s
     # Half a day of sampling does not start at night and end by lunch.
     if is_bare_clock and 1 <= hours.min() < 6 and 7 <= hours.max() < 13:
         return "on a 12-hour clock, add AM or PM to each"
+    return None
+
+
+def _lights_reading(cells: pd.Series, hours: pd.Series, sheet: pd.DataFrame) -> str | None:
+    """Light and dark at the same few hours are the two halves of one day."""
+    if not hours.max() <= _LONGEST_LIGHT or has_scale(cells):
+        return None
+    for _, other in sheet.items():
+        phases = other.astype(str).str.casefold().str.extract(r"(?:^|_)(l|light|d|dark)$")[0]
+        if phases.notna().all() and phases.str[0].groupby(hours).nunique().mean() > 1.5:
+            return "counted from each switch of the lights, give a sheet with a column `ZT`"
     return None
 
 
@@ -72,7 +93,8 @@ def time_question(sheet: pd.DataFrame) -> str | None:
     named = [str(name) for name, cells in columns.items() if _is_named_as_time(str(name), cells)]
     for name in sorted(named, key=lambda name: spelling(columns[name]) != "unit"):
         if columns[name][~columns[name].map(is_missing)].nunique() > 1:
-            return _question(columns[name])
+            numbers = pd.to_numeric(columns[name], errors="coerce")
+            return _question(columns[name], _lights_reading(columns[name], numbers, columns))
     for name, cells in columns.items():
         if _may_hold_times(name, cells):
             return _question(cells)
@@ -80,7 +102,8 @@ def time_question(sheet: pd.DataFrame) -> str | None:
 
 
 def _is_named_as_time(name: str, cells: pd.Series) -> bool:
-    is_length = ANOTHER_TIME.search(name) and spelling(cells) == "number"
+    """Unless it is one of survival or the like, which outlasts a day."""
+    is_length = ANOTHER_TIME.search(name) and pd.to_numeric(cells, errors="coerce").max() > 24
     return bool(_LIKE_TIME.search(name)) and not is_length
 
 
@@ -90,7 +113,10 @@ def _may_hold_times(name: str, cells: pd.Series) -> bool:
     words = values.str.casefold().str.extract(_TIME_WORD)[0]
     if words.nunique() > (1 if words.notna().all() else 2):
         return True
-    if spelling(values) == "number" and name != "sample":
+    kind = spelling(values)
+    if kind == "unit" and len(values) > 2:
+        return True
+    if kind == "number" and name != "sample":
         numbers = pd.to_numeric(values, errors="coerce").dropna()
         if (is_schedule(numbers) and not names_other_unit(name)) or (
             _LIKE_SAMPLING.search(name) and len(numbers) > 2
@@ -99,7 +125,7 @@ def _may_hold_times(name: str, cells: pd.Series) -> bool:
     found = split_names(list(values))
     if name in ("sample", "title") and "time_point" in found:
         return True
-    return found["time"].nunique() > 2 and spelling(values) != "number"
+    return found["time"].nunique() > 2 and kind != "number"
 
 
 def in_yaml(name: str) -> str:
@@ -112,12 +138,16 @@ def _question(cells: pd.Series, other: str | None = None) -> str:
     if name == "time_point":  # which may have been taken from the names
         seen += f" (for samples such as {cells.index[-1]!r})"
     if spelling(cells) is None:
+        fitting = (p for p in _PATTERNS if all(re.search(p, str(value)) for value in values))
+        pattern = next(fitting, _PATTERNS[-1])
         return (
             f"{seen}, which may tell the samples' times, but cannot be read as hours. Give a "
             "sheet with a column `time`, or pick them out with a line such as "
-            f"`columns: {{time: {{from: {column}, pattern: '(\\d+)'}}}}`. {_OR_ORDER}"
+            f"`columns: {{time: {{from: {column}, pattern: '{pattern}'}}}}`. {_OR_ORDER}"
         )
-    if other := other or other_reading(pd.to_numeric(cells, errors="coerce")):
+    if not other and spelling(cells) == "number":
+        other = other_reading(pd.to_numeric(cells, errors="coerce"))
+    if other:
         return (
             f"{seen}, which may not be hours. If they are, set `columns: {{time: {column}}}`. If "
             f"they are {other}."

@@ -30,9 +30,10 @@ _TIME = re.compile(
       | d(?:ay)?[ _]*(?P<day>\d+)(?!\d) [ _,;-]* )?
     (?: (?: (?P<scale>{SCALE}|{LIGHTING}) | (?P<point>{POINT}) | {HOURS} )
         [ _:=]* (?:\.(?=\d))? )?
-    (?: (?P<hour>\d+) (?: : | [ ]?h[ ]? ) (?P<minute>[0-5]\d) (?: :(?P<second>[0-5]\d(?:\.\d+)?) )?
+    (?: (?P<hour>\d+) (?: : | [ ]?h[ ]? | \.(?=\d\d[ _]?[ap]) )
+        (?P<minute>[0-5]\d) (?: :(?P<second>[0-5]\d(?:\.\d+)?) )?
       | (?P<number>{_NUMBER}) )
-    [ _-]* (?: (?P<half>[ap])\.?m\.? | (?P<minutes>{MINUTES}) | (?P<hours>{HOURS}) | zt|ct )?
+    [ _-]* (?: (?P<half>[ap])\.?m\.? | (?P<minutes>{MINUTES}) | (?P<hours>{HOURS}) | zt?|ct )?
     (?: [ _,;(-]+ d(?:ay)?[ _]*(?P<day_after>\d+) \)? )?
     """,
     re.VERBOSE,
@@ -73,6 +74,10 @@ def _given(cells: pd.Series) -> pd.Series:
     texts = cells.astype(str).str.strip().str.casefold().where(cells.notna(), "")
     given = texts[~texts.map(is_missing).astype(bool) & (texts != "unknown")]
     given = given.replace({"noon": "12:00", "midnight": "0:00"})
+    # Only a clock writes 0800 beside 1600.
+    clock = given.str.extract(r"^t?([01]\d|2[0-4])([0-5]\d) ?(?:h|hrs?)?$")
+    if len(given) and clock[0].notna().all() and clock[0].min() < "10" and clock[0].max() >= "06":
+        return clock[0] + ":" + clock[1]
     # In a column of ZT-0, ZT-4, ... the dash joins; beside ZT4 it is a minus sign.
     if given.str.contains(r"[a-z]-\d").all():
         given = given.str.replace(r"(?<=[a-z])-(?=\d)", "", regex=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from circaflow.study.times import MINUTES, OTHER_UNIT, is_schedule
+from circaflow.study.times import MINUTES, OTHER_UNIT, is_schedule, spelling
 from circaflow.tables.columns import column_key
 
 SAMPLE_COLUMNS = ("sample", "sample_id", "sample_name", "samples")
@@ -37,6 +37,11 @@ _OTHER_DESCRIPTIONS = (
     "tissue", "time_of_death", "weight", "body_weight", "bmi", "rin", "cage",
 )  # fmt: skip
 
+# Lengths of time that are not the time of sampling.
+OTHER_LENGTHS = (
+    r"survival|follow\w*|post.?mortem|pmi|isch\w+|duration|age|storage|relapse|recurrence|os"
+    r"|[pdr]f[is]|diagnosis|fixation|interval|sleep time|unit|years?|months?|weeks?|weight"
+)
 # These are spelled like genes of the fly and others, so only their values tell.
 _ALSO_GENES = {"ct", "Ct", "Rep", "REP", "Pmi", "Tp", "TP", "rin", "Rin"}
 _FEWEST_HOURS = 8  # fewer counts could be evenly spaced by chance
@@ -52,14 +57,16 @@ def whole_words(choices: str) -> re.Pattern[str]:
     return re.compile(rf"(?:(?<![a-z])|{edge})(?:{choices})(?:(?![a-z])|{edge})", re.IGNORECASE)
 
 
-ANOTHER_TIME = whole_words(
-    r"survival|follow\w*|post.?mortem|pmi|isch\w+|duration|age|storage|relapse|recurrence|os|[pdr]f[is]"
-    r"|diagnosis|fixation|interval|sleep time|unit|years?|months?|weeks?|weight"
-)
+ANOTHER_TIME = whole_words(OTHER_LENGTHS)
 
 
 def names_time(label: str) -> bool:
     return column_key(label) in _TIME_KEYS
+
+
+def has_scale(cells: pd.Series) -> bool:
+    """Whether a column of times is in ZT or CT, by its name or its cells."""
+    return spelling(cells) == "scale" or bool(whole_words("zt|ct").search(str(cells.name)))
 
 
 def names_other_unit(label: str) -> bool:

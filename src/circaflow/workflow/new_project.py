@@ -90,7 +90,10 @@ def start_project(
 
     questions = list(filter(None, [question, open_groups]))
     if 0 < tidy["time"].max() - tidy["time"].min() < _SHORTEST_DAILY_COURSE:
-        questions.append("the times span too little of a day. Set `period` to the cycle's hours.")
+        questions.append(
+            "the times span too little of a day. If they are no hours, correct the sheet. "
+            "Otherwise set `period` to the cycle's hours."
+        )
     if not scale:
         questions.append(
             "set `scale` to counts, tpm, linear, log2 or ct, whichever the values are."
