@@ -71,10 +71,6 @@ class Candidate:
         return len(self.found) == len(self.matches)
 
     @property
-    def counts_up(self) -> bool:
-        return bool(self.numbers[0] == 1 and (np.diff(self.numbers) == 1).all())
-
-    @property
     def is_repeated(self) -> bool:
         return 2 * len(self.numbers) <= len(self.found)
 

@@ -9,6 +9,7 @@ import numpy as np
 from circaflow.study.name_fields import KINDS, Candidate, candidates_of, number_of, written_number
 from circaflow.study.name_ids import CUT, LABELS, blank, tidied, without_numbering
 from circaflow.study.name_verdicts import could_be_time, is_certain
+from circaflow.study.times import counts_from_one
 
 _LONGEST_PAUSE = 2  # days further apart, such as 7 and 14, are stages to compare
 _MOST_DURATIONS = 4  # more values with a unit are a course, however short
@@ -60,11 +61,13 @@ def find_time_field(names: list[str]) -> TimeField | None:
         name[: match.start()] + label + CUT + name[match.end() :] if match else ""
         for name, match, label in zip(names, best.matches, _regimes(best), strict=True)
     ]
-    return _with_days(TimeField(times, rests, is_sure), best.numbers[-1])
+    return _with_named_days(TimeField(times, rests, is_sure), best.numbers[-1])
 
 
 def _is_series(field: Candidate) -> bool:
-    return len(field.numbers) > 1 and not (field.counts_up and len(field.numbers) < 12)
+    return len(field.numbers) > 1 and not (
+        counts_from_one(field.numbers) and len(field.numbers) < 12
+    )
 
 
 def _is_labelled_series(field: Candidate) -> bool:
@@ -111,7 +114,7 @@ def _regimes(field: Candidate) -> list[str]:
     return [f"_{scale}" if are_groups else "" for scale in scales]
 
 
-def _with_days(field: TimeField, last_hour: float) -> TimeField:
+def _with_named_days(field: TimeField, last_hour: float) -> TimeField:
     days = [_DAY.search(rest) for rest in field.rests]
     numbers = np.unique([float(day["day"]) for day in days if day])
     if not len(numbers) or (len(numbers) > 1 and np.diff(numbers).min() > _LONGEST_PAUSE):

@@ -14,6 +14,7 @@ from circaflow.study.name_ids import stem_of
 from circaflow.study.times import (
     LONGEST_HOURS,
     OTHER_UNIT,
+    counts_from_one,
     ends_in_replicates,
     is_schedule,
     may_be_minutes,
@@ -40,11 +41,10 @@ def could_be_time(field: Candidate, are_codes: bool) -> bool:
 
 
 def is_certain(field: Candidate) -> bool:
-    if field.kind == "lighting":  # or someone's initials
-        is_regular = field.numbers[0] == 0 or field.is_repeated or is_schedule(field.numbers)
-        has_support = is_regular and len(field.numbers) > 2 and not field.counts_up
-    else:
-        has_support = field.is_labelled or is_schedule(field.numbers)
+    numbers = field.numbers
+    has_support = field.is_labelled or is_schedule(numbers)
+    if field.kind == "lighting" and len(numbers) > 2:  # or someone's initials
+        has_support |= numbers[0] == 0 or (field.is_repeated and not counts_from_one(numbers))
     return bool(has_support) and not _has_other_meaning(field)
 
 

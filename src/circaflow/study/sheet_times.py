@@ -10,6 +10,7 @@ from circaflow.study.times import (
     HOURS,
     MINUTES,
     OTHER_UNIT,
+    counts_from_one,
     is_schedule,
     may_be_cycles,
     parse_times,
@@ -73,7 +74,7 @@ def _time_column(sheet: pd.DataFrame) -> str | None:
     if first is None:
         return None
     values = {str(cell) for cell in sheet[first] if not is_missing(str(cell))}
-    if len(values) > 1 and values != {str(n + 1) for n in range(len(values))}:
+    if len(values) > 1 and not counts_from_one(pd.to_numeric(list(values), errors="coerce")):
         return first
     varied = [name for name in sheet if name != first and sheet[name].nunique() > 1]
     return find_column([name for name in varied if spelling(sheet[name])], *TIME_COLUMNS) or first

@@ -3,12 +3,17 @@
 import json
 import re
 
-import numpy as np
 import pandas as pd
 
 from circaflow.errors import InputError, listing
 from circaflow.study.names import split_names
-from circaflow.study.times import NO_SAMPLING_TIMES, is_schedule, other_reading, spelling
+from circaflow.study.times import (
+    NO_SAMPLING_TIMES,
+    counts_from_one,
+    is_schedule,
+    other_reading,
+    spelling,
+)
 from circaflow.study.vocabulary import ANOTHER_TIME, has_scale, names_other_unit, whole_words
 from circaflow.tables.columns import column_key
 from circaflow.tables.numbers import is_missing
@@ -45,9 +50,9 @@ def refuse_doubtful(cells: pd.Series, hours: pd.Series, sheet: pd.DataFrame) -> 
 
 
 def _is_index(cells: pd.Series, hours: pd.Series) -> bool:
-    kind, distinct = spelling(cells), list(np.unique(hours.dropna()))
+    kind = spelling(cells)
     if kind == "number" and column_key(cells.name) == "time":
-        return 6 < len(distinct) < 24 and distinct == list(range(1, len(distinct) + 1))
+        return 2 < hours.nunique() < 24 and counts_from_one(hours)
     return kind == "point" and not is_schedule(hours)
 
 

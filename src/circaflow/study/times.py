@@ -168,6 +168,11 @@ def is_schedule(numbers: Iterable[float]) -> bool:
     return bool(is_even and step in (0.5, 1.5, 2, 3, 4, 6, 8))
 
 
+def counts_from_one(numbers: Iterable[float]) -> bool:
+    distinct = np.unique([number for number in numbers if np.isfinite(number)])
+    return len(distinct) > 1 and np.array_equal(distinct, np.arange(len(distinct)) + 1)
+
+
 def comes_back(cells: pd.Series, time: pd.Series) -> bool:
     """Whether the values are sampled side by side or all around the day, unlike light and dark."""
     times = time.groupby(cells).unique()
@@ -183,9 +188,7 @@ def may_be_minutes(distinct: np.ndarray) -> bool:
 
 def ends_in_replicates(distinct: np.ndarray) -> bool:
     """041, 042, 081 and 082 are two samples at 4 h and two at 8 h."""
-    last = set(distinct % 10)
-    counts_up = len(last) > 1 and last == set(range(1, len(last) + 1))
-    return counts_up and is_schedule(distinct // 10)
+    return counts_from_one(distinct % 10) and is_schedule(distinct // 10)
 
 
 def other_reading(numbers: Iterable[float]) -> str | None:
