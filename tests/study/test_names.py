@@ -90,7 +90,7 @@ def assert_read(names, hours, groups):
         "{g}_ZT{t}_{r}_batch{cage}",
         "/data/star/{g}_ZT{t}_{r}/Aligned.sortedByCoord.out.bam",
         "salmon/{g}_CT{t}_{a}/quant.sf",
-        "{g}/ZT{t}_{r}.bam",
+        "sorted/{g}/ZT{t}_{r}.markdup.sorted.bam",
         "D:\\runs\\{g}_ZT{t}_{r}.raw",
     ],
 )
@@ -122,6 +122,7 @@ def test_one_design_in_many_schemes(scheme):
         ("Rat_M", "Rat_F"),
         ("Mouse_3mo", "Mouse_24mo"),
         ("Sed_M", "Run_M"),
+        ("mouse_P7", "mouse_P21"),
         ("G1", "G2"),
         ("T2D", "lean"),
         ("dietA", "dietB"),

@@ -21,8 +21,8 @@ _REPLICATE = re.compile(
 # These words announce the number or letter of an animal or a library, but may also name a group.
 _NUMBERED = re.compile(
     r"(?<![a-z])(?P<label>sample|mouse|animal|rat|fly|fish|plant|subj(?:ect)?|donor|patient"
-    r"|participant|volunteer|pool|lib(?:rary)?|lane|run|id|bio|tech|set|expt?|dish|well|plate|batch"
-    r"|cage|(?:[bt]r|gsm|[sed]rr)(?=\d)|l(?=00)|#)[ _.#-]*(?P<value>[a-z]?\d+|[a-z])(?![a-z\d])",
+    r"|participant|volunteer|pool|lib(?:rary)?|lane|run|id|bio|tech|set|expt?|dish|plate|batch|cage"
+    r"|well|(?:[bt]r|gsm|[sed]rr)(?=\d)|l(?=00)|#)[ _.#-]*(?P<value>\d+|[a-z])(?![a-z\d])",
     re.IGNORECASE,
 )
 _WORD = re.compile(r"[^\W_]+")

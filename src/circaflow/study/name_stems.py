@@ -9,7 +9,8 @@ from circaflow.study.times import is_schedule
 _LONGEST_NAME = 200
 # What aligners, scanners and spectrometers add to a sample's name.
 _FILE_ENDING = re.compile(
-    r"(?:(?:[._]?(?:aligned|sorted|(?:mark|de|rm)dup)[^/]*)?\.[bs]am|[._]?readspergene.out.tab|\.genes.results"
+    r"(?:(?:[._]?(?:aligned|sorted(?:bycoord)?|(?:mark|de|rm)dup)|\.out)*\.[bs]am"
+    r"|[._]?readspergene.out.tab|\.genes.results"
     r"|\.(?:cel|sf|tsv|txt|h5|raw|mzml|f(?:ast)?q))(?:\.gz)?$",
     re.IGNORECASE,
 )

@@ -65,9 +65,8 @@ def find_time_field(names: list[str]) -> TimeField | None:
 
 
 def _is_series(field: Candidate) -> bool:
-    return len(field.numbers) > 1 and not (
-        counts_from_one(field.numbers) and len(field.numbers) < 12
-    )
+    numbers = field.numbers
+    return len(numbers) > 1 and not (counts_from_one(numbers) and len(numbers) < 12)
 
 
 def _is_labelled_series(field: Candidate) -> bool:

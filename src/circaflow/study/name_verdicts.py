@@ -73,7 +73,8 @@ def _looks_planned(field: Candidate) -> bool:
     if is_sparse and (field.is_repeated or (field.kind == "bare" and numbers[-1] <= 72)):
         return True
     # A cohort numbers its people in any way, but one with controls, or light and dark, has times.
-    is_experiment = _has_control(field) or set(map(stem_of, field.found)) == {"L", "D"}
+    has_control = any(map(control_score, field.prefixes))
+    is_experiment = has_control or set(map(stem_of, field.found)) == {"L", "D"}
     if field.fills_days and (is_experiment or 1 < numbers[0] <= 48):
         return True
     if field.kind == "joined" and not is_experiment:
@@ -81,10 +82,6 @@ def _looks_planned(field: Candidate) -> bool:
     rests = (f"{m.string[: m.start()]} {m.string[m.end() :]}" for m in field.found)
     has_second = all(map(_SECOND_COUNT.search, rests))
     return field.is_repeated and (numbers[0] != 1 or (has_second and len(numbers) > 3))
-
-
-def _has_control(field: Candidate) -> bool:
-    return any(map(control_score, field.prefixes))
 
 
 def _is_other_quantity(field: Candidate) -> bool:
@@ -99,7 +96,8 @@ def _has_unknown_label(field: Candidate) -> bool:
     after = {re.split(r"[\W_]", match.string[match.end() :])[0] for match in field.found}
     if len(after) == 1 and min(after).isalpha():
         return True
-    return field.kind == "joined" and not (_has_control(field) or field.follows("(?i:h|z)"))
+    is_known = any(map(control_score, map(stem_of, field.found))) or field.follows("(?i:h|z)")
+    return field.kind == "joined" and not is_known
 
 
 def _may_be_ids(field: Candidate) -> bool:
