@@ -45,6 +45,7 @@ def matrix(path, columns):
         (names("{}_ZT{t}", ["shCtrl", "shBmal1_1", "shBmal1_2"]), [3, 2]),
         (names("{}_ZT{t}_{}", ["R1", "R2"], "123"), [2]),
         (names("ZT{t}_{}{}", "ab", "12"), [2]),
+        (names("{}{}_ZT{t}_{}", ["WT", "KO"], "12", "123"), [4, 2]),
         (names("{}_MSN_ZT{t}_{}", ["D1", "D2"], "12"), [2]),
     ],
 )

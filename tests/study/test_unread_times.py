@@ -107,9 +107,7 @@ def named(scheme, points=HOURS):
     return [scheme.format(t=t, r=n % 2 + 1, a="AB"[n % 2]) for n, t in enumerate(points)]
 
 
-@pytest.mark.parametrize(
-    "scheme", ["WT_{t}ZT_{r}", "WT{t}h{a}", "{t}hrep{r}", "WT_{t}hpi_{r}", "WT_{t:02}00h_{r}"]
-)
+@pytest.mark.parametrize("scheme", ["WT_{t}ZT_{r}", "WT{t}h{a}", "{t}hrep{r}", "WT_{t}hpi_{r}"])
 def test_a_unit_after_the_number(scheme):
     sheet = sheet_from_names(named(scheme))
     assert list(tidy_sheet(sheet, {})["time"]) == list(HOURS)
@@ -123,6 +121,7 @@ def test_a_unit_after_the_number(scheme):
         named("ZT{t:02}{r}"),
         named("WT_{t}_{r}", HOURS * 60 + 240),
         named("WT_{t:02}30_{r}"),
+        named("WT_{t:02}00h_{r}"),
         named("liver_{t}M_{r}"),
         named("liver_Visit{t}_{r}"),
         named("brain{r}_PMI{t}h"),
@@ -151,6 +150,7 @@ def test_names_that_are_neither_hours_nor_untimed(names):
         {"time": np.arange(12) ** 3},
         {"group": [f"T{hour}" for hour in HOURS]},
         {"elapsed_days": HOURS / 16},
+        {"time_interval": HOURS**2 / 8},
     ],
 )
 def test_numbers_that_may_be_hours_are_asked_about(sheet):

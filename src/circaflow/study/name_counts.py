@@ -40,30 +40,36 @@ class Count:
         return min(self.values).isalpha()
 
     @property
-    def is_no_group(self) -> bool:
-        """WT1 and WT2 are replicates, whatever else the names number."""
-        if len(self.values) == 1:
-            return self.is_everywhere and _ordinals(self.values) == {1}
-        return self.is_in_word and max(map(control_score, self.stems)) > 1
+    def is_only_one(self) -> bool:
+        """As the 1 and 001 that end the names of all first reads."""
+        return self.is_everywhere and _ordinals(self.values) == {1}
+
+    @property
+    def follows_control(self) -> bool:
+        return max(map(control_score, self.stems)) > 1
 
     def precedes(self, sign: str) -> bool:
         return all(sign in match.string[match.end() :] for match in self.field.values())
 
     @property
     def looks_like_replicates(self) -> bool:
-        """ZT4_1, or the KO1 and HET1 of every group, unlike A_ZT4, sh1, 1dpi or shBmal1_1_ZT4."""
+        """ZT4_1, WT1, or KO1 beside HET1, unlike A_ZT4, sh1, 1dpi or one group's KO_1_ZT4."""
         if self.are_letters and not {"a", "i"} & self.values:
             return False
         if not self.is_in_word:
             return not self.precedes(CUT) or (self.is_everywhere and not self.are_letters)
-        if not self.is_everywhere or "" in self.stems:
+        if any(map(_has_unit, self.field.values())):
             return False
+        if self.follows_control or not self.is_everywhere:
+            return self.follows_control
         is_from_one = bool({"1", "01", "a"} & self.values)
         return (is_from_one and len(self.stems) > 1) or len(self.values) > _MOST_NUMBERED_GROUPS
 
     @property
     def looks_like_groups(self) -> bool:
-        """Beside replicates: sh1_ZT4_1, A_ZT4_1 and ZT4_A_rep1, unlike ZT4_1_a or ZT4_A_1."""
+        """Beside replicates: sh1_ZT4_1, A_ZT4_1 and ZT4_A_rep1, unlike WT1_ZT4_1 or ZT4_A_1."""
+        if self.follows_control:
+            return self.are_letters
         if self.is_in_word or not self.is_everywhere:
             return True
         if not self.are_letters:
@@ -88,7 +94,7 @@ def find_counts(rests: list[str]) -> list[Count]:
                 seen[kind] += 1
     samples = len(list(filter(None, rests)))
     counts = [Count(fields[key], key[0], len(fields[key]) == samples) for key in sorted(fields)]
-    return sorted(counts, key=lambda count: not count.is_no_group)
+    return sorted(counts, key=lambda count: (count.is_in_word, not count.follows_control))
 
 
 def _columns(members: list[int], rests: list[str]) -> list[Field]:
@@ -110,10 +116,11 @@ def _is_constant(column: Field, members: int) -> bool:
 def _is_in_word(column: Field) -> bool:
     """KO1, WTA, 1dpi and 2h are words. R1 and 1a are two marks each."""
     match = next(iter(column.values()))
-    return bool(
-        re.search(rf"{_LETTER}.|.{_LETTER}", stem_of(match))
-        or _UNIT.match(match.string, match.end())
-    )
+    return bool(re.search(rf"{_LETTER}.|.{_LETTER}", stem_of(match))) or _has_unit(match)
+
+
+def _has_unit(match: re.Match[str]) -> bool:
+    return bool(_UNIT.match(match.string, match.end()))
 
 
 def _is_count(column: Field, members: int) -> bool:

@@ -21,8 +21,8 @@ from circaflow.study.times import (
 
 # A word starts after a non-letter, or where the case changes.
 _START = r"(?:(?<![a-z])|(?-i:(?<=[a-z])(?=[A-Z]{2})|(?=ZT)))"
-# A unit ends its word, unless a replicate follows at once, as in 4hA.
-_END = r"(?=(?:[a-d]|rep)?(?![a-z]))"
+# A unit ends its word, unless a replicate follows at once, as in 4hA but not 4_HC.
+_END = r"(?=(?:(?-i:(?<=\dh|hr|in))[a-d]|rep)?(?![a-z]))"
 _SIGN = r"(?:(?<![^ _])-)?"
 _NUMBER = r"(?P<number>{sign}(?<!\d)\d+{fraction})"
 # The ways to write a time, surest first.
@@ -95,10 +95,9 @@ class Candidate:
     @property
     def fills_days(self) -> bool:
         """Every hour of whole days, in each group."""
-        is_shared = self.is_repeated or len(self.prefixes) == 1
-        return bool(
-            is_shared and len(self.numbers) % 24 == 0 and (np.diff(self.numbers) == 1).all()
-        )
+        numbers, is_shared = self.numbers, self.is_repeated or len(self.prefixes) == 1
+        is_hourly = len(numbers) >= 24 and (np.diff(numbers) == 1).all()
+        return bool(is_shared and is_hourly and len(numbers) % 24 <= 1)
 
 
 def number_of(match: re.Match[str]) -> float:

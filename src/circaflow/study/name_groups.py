@@ -18,7 +18,7 @@ def find_groups(rests: list[str], times: list[str]) -> tuple[list[str], list[str
         # Once names of one time fall together, the replicates have been found.
         own = [(times[index], tidied(long[index])) for index in count.field]
         has_replicates = len(set(own)) < 0.75 * len(own)
-        if count.is_no_group or (not has_replicates and count.looks_like_replicates):
+        if count.is_only_one or (not has_replicates and count.looks_like_replicates):
             short, long = without(count.field, short), without(count.field, long)
         elif not (has_replicates and count.looks_like_groups):
             short = without(count.field, short)

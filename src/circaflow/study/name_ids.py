@@ -19,12 +19,12 @@ _REPLICATE = re.compile(
     re.IGNORECASE,
 )
 # These words announce the number or letter of an animal or a library, but may also name a group.
-_NUMBERED = re.compile(
+NUMBERING_LABEL = (
     r"(?<![a-z])(?P<label>sample|mouse|animal|rat|fly|fish|plant|subj(?:ect)?|donor|patient"
     r"|participant|volunteer|pool|lib(?:rary)?|lane|run|id|bio|tech|set|expt?|dish|plate|batch|cage"
-    r"|well|(?:[bt]r|gsm|[sed]rr)(?=\d)|l(?=00)|#)[ _.#-]*(?P<value>\d+|[a-z])(?![a-z\d])",
-    re.IGNORECASE,
+    r"|well|(?:[bt]r|gsm|[sed]rr)(?=\d)|l(?=00)|#)[ _.#-]*"
 )
+_NUMBERED = re.compile(rf"{NUMBERING_LABEL}(?P<value>\d+|[a-z])(?![a-z\d])", re.IGNORECASE)
 _WORD = re.compile(r"[^\W_]+")
 # Narrowest first, so that WT17 keeps its WT.
 _PARTS = (
@@ -66,7 +66,7 @@ def _is_numbering(values: list[str], samples: int) -> bool:
     if all(map(str.isalpha, distinct)):
         return "a" in distinct
     numbers = [int(value[:9]) for value in distinct if value.isdecimal()]
-    return not (is_schedule(numbers) and 2 * len(distinct) <= len(values))  # as in fly_4_1
+    return not is_schedule(numbers)  # as in fly_4_1
 
 
 def blank(match: re.Match[str]) -> str:

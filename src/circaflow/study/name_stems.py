@@ -23,27 +23,31 @@ def stems(names: Sequence[str]) -> list[str]:
     return _with_halves(_with_minutes(_with_signs(_without_r_marks(bare))))
 
 
-def without_paths(names: Sequence[str]) -> list[str]:
-    """Of names that are files, keep the last folder or file names that tell them apart.
+def without_paths(names: Sequence[str], is_shortest: bool = False) -> list[str]:
+    """Of names that are files, keep the parts that differ, or else the last that tell them apart.
 
-    >>> without_paths(["Chr", "star/a/Aligned.out.bam", "star/b/Aligned.out.bam"])
-    ['Chr', 'a', 'b']
+    >>> names = ["Chr", "star/WT/a/Aligned.out.bam", "star/KO/b/Aligned.out.bam"]
+    >>> without_paths(names), without_paths(names, is_shortest=True)
+    (['Chr', 'WT_a', 'KO_b'], ['Chr', 'a', 'b'])
     """
     paths = {
-        name: re.split(r"[/\\]", name[: ending.start()])[::-1]
+        name: re.split(r"[/\\](?![+-])", name[: ending.start()])[::-1]  # not within Bmal1-/-
         for name in names
         if (ending := _FILE_ENDING.search(name, max(0, len(name) - _LONGEST_NAME)))
     }
-    kept = dict.fromkeys(paths, "")
+    kept = [""] * len(paths)
     for parts in zip_longest(*paths.values(), fillvalue=""):
-        if len(set(parts)) > 1 or len(paths) == 1:
-            kept = {
-                name: f"{part}_{kept[name]}".strip("_")
-                for name, part in zip(paths, parts, strict=True)
-            }
-        if len(set(kept.values()) - {""}) == len(paths):
+        pairs = list(zip(parts, kept, strict=True))
+        if len(set(parts)) == 1 and (len(paths) > 1 or any(kept)):
+            continue
+        if all(part in own or own in part for part, own in pairs):  # as in WT_1/WT_1.bam
+            kept = [max(pair, key=len) for pair in pairs]
+        else:
+            kept = [f"{part}_{own}".strip("_") for part, own in pairs]
+        if is_shortest and len(set(kept) - {""}) == len(paths):
             break
-    return [kept.get(name, name) for name in names]
+    short = dict(zip(paths, kept, strict=True))
+    return [short.get(name, name) for name in names]
 
 
 def _with_signs(names: list[str]) -> list[str]:

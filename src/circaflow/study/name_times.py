@@ -40,7 +40,7 @@ def find_time_field(names: list[str]) -> TimeField | None:
     masked = names
     # The letters of a design's names come back at each time. Those of GTEX-1117F-0226 do not.
     some = names[:: 1 + len(names) // _JUDGED_NAMES]
-    are_codes = 2 * len({re.sub(r"[\W\d_]", "", name) for name in some}) > len(some)
+    are_codes = 2 * len({_letters_among_digits(name) for name in some}) > len(some)
     for kind in KINDS:
         if kind == "bare":
             masked = [_NUMBERED.sub(blank, name) for name in without_numbering(names)]
@@ -62,6 +62,11 @@ def find_time_field(names: list[str]) -> TimeField | None:
         for name, match, label in zip(names, best.matches, _regimes(best), strict=True)
     ]
     return _with_named_days(TimeField(times, rests, is_sure), best.numbers[-1])
+
+
+def _letters_among_digits(name: str) -> str:
+    words = re.findall(r"[^\W_]+", name)
+    return "".join(filter(str.isalpha, "".join(word for word in words if not word.isalpha())))
 
 
 def _is_series(field: Candidate) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from circaflow.study.controls import control_score
 from circaflow.study.name_fields import Candidate
-from circaflow.study.name_ids import stem_of
+from circaflow.study.name_ids import NUMBERING_LABEL, stem_of
 from circaflow.study.times import (
     LONGEST_HOURS,
     OTHER_UNIT,
@@ -22,6 +22,7 @@ from circaflow.study.times import (
 )
 from circaflow.study.vocabulary import OTHER_LENGTHS
 
+_LAST_USUAL_HOUR = 72
 _SECOND_COUNT = re.compile(r"(?<![^\W_])(?:\d+|[A-Da-d])(?![^\W_])")
 _OTHER_QUANTITY = rf"(?i:{OTHER_UNIT}|{OTHER_LENGTHS})"
 
@@ -53,6 +54,8 @@ def _has_other_meaning(field: Candidate) -> bool:
         return True
     if field.kind == "scale":
         return not any(m["unit"] for m in field.found) and bool(other_reading(field.numbers))
+    if field.kind == "unit" and other_reading(field.numbers):
+        return True
     if field.kind in ("bare", "joined") and not field.is_alone:
         return _may_be_ids(field) or _has_unknown_label(field) or _is_other_quantity(field)
     return _ends_intervals(field) or _is_other_quantity(field)
@@ -61,7 +64,7 @@ def _has_other_meaning(field: Candidate) -> bool:
 def _looks_planned(field: Candidate) -> bool:
     numbers = field.numbers
     if len(numbers) < 3:
-        return field.is_repeated and field.kind != "joined" and np.ptp(numbers) == 12
+        return field.is_repeated and np.ptp(numbers) == 12
     if ends_in_replicates(numbers):
         return True
     if numbers[-1] > LONGEST_HOURS and numbers[0] != 0:
@@ -70,12 +73,16 @@ def _looks_planned(field: Candidate) -> bool:
         return True
     # Samples are numbered with few gaps, while hours have wide ones.
     is_sparse = field.spans_a_day and np.median(np.diff(numbers)) > 1.5
-    if is_sparse and (field.is_repeated or (field.kind == "bare" and numbers[-1] <= 72)):
+    if is_sparse and (
+        field.is_repeated or (field.kind == "bare" and numbers[-1] <= _LAST_USUAL_HOUR)
+    ):
         return True
     # A cohort numbers its people in any way, but one with controls, or light and dark, has times.
     has_control = any(map(control_score, field.prefixes))
     is_experiment = has_control or set(map(stem_of, field.found)) == {"L", "D"}
-    if field.fills_days and (is_experiment or 1 < numbers[0] <= 48):
+    if field.fills_days and (
+        is_experiment or (numbers[0] != 1 and numbers[-1] <= _LAST_USUAL_HOUR)
+    ):
         return True
     if field.kind == "joined" and not is_experiment:
         return numbers[0] == 0 and field.is_repeated
@@ -101,10 +108,10 @@ def _has_unknown_label(field: Candidate) -> bool:
 
 
 def _may_be_ids(field: Candidate) -> bool:
-    """Every other patient is 2, 4, 6 too. IDs do not start at 0, and do not come back."""
+    """Every other patient is 2, 4, 6 too. IDs do not come back, and only samples count from 0."""
     numbers = field.numbers
     if numbers[0] == 0 or field.is_repeated:
-        return False
+        return not field.is_repeated and field.follows(f"(?i:{NUMBERING_LABEL})")
     is_padded = any(re.match(r"0\d\d", match["number"]) for match in field.found)
     return bool(is_padded or len(field.prefixes) > 1 or numbers[0] <= 2 == numbers[1] - numbers[0])
 
@@ -112,7 +119,7 @@ def _may_be_ids(field: Candidate) -> bool:
 def _may_number_people(field: Candidate) -> bool:
     """Controls are CT1, CT2 and CT5, CT101 and CT131, or 1H and 2H."""
     numbers = field.numbers
-    if not all(re.match(r"(?i:ct)|\d+H$", match[0]) for match in field.found):
+    if not all(re.match(r"(?i:ct)|\d+[ _-]?H$", match[0]) for match in field.found):
         return False
     is_dense = 0 < numbers[0] < 4 and np.ptp(numbers) < 1.5 * len(numbers)
     is_coded = numbers[0] > 100 and len(set(np.diff(numbers))) > 1

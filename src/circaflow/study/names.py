@@ -73,7 +73,8 @@ def _time_field(names: tuple[str, ...]) -> TimeField | None:
 def _by_plain_name(names: set[object]) -> dict[str, list[object]]:
     """Key samples by what is left of their names after a path, R's make.names and lost zeros."""
     alike = defaultdict(list)
-    for name, text in zip(names, without_paths([str(n).strip() for n in names]), strict=True):
+    texts = without_paths([str(name).strip() for name in names], is_shortest=True)
+    for name, text in zip(names, texts, strict=True):
         text = re.sub(r"^x(?=[\W\d_])", "", re.sub(r"[\W_]", ".", text.casefold()))
         alike[text.lstrip("0") or "0" if text.isdigit() else text].append(name)
     return alike

@@ -8,6 +8,7 @@ import pandas as pd
 from circaflow.errors import InputError, listing
 from circaflow.study.names import split_names
 from circaflow.study.times import (
+    LONGEST_HOURS,
     NO_SAMPLING_TIMES,
     counts_from_one,
     is_schedule,
@@ -107,8 +108,9 @@ def time_question(sheet: pd.DataFrame) -> str | None:
 
 
 def _is_named_as_time(name: str, cells: pd.Series) -> bool:
-    """Unless it is one of survival or the like, which outlasts a day."""
-    is_length = ANOTHER_TIME.search(name) and pd.to_numeric(cells, errors="coerce").max() > 24
+    """Unless it is one of survival or the like, which outlasts any course."""
+    longest = pd.to_numeric(cells, errors="coerce").max()
+    is_length = ANOTHER_TIME.search(name) and longest > LONGEST_HOURS
     return bool(_LIKE_TIME.search(name)) and not is_length
 
 
