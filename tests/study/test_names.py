@@ -85,6 +85,7 @@ def assert_read(names, hours, groups):
         "{g}_ZT{t}_bio{r}_set{a}",
         "{g}_{t:03}_{r}",
         "{g}{a}_ZT{t}",
+        "{g}{r}{r}_ZT{t}",
         "{g}_ZT{t} ({r} of 3)",
         "{g}_R{r}_ZT{t}",
         "{g}_ZT{t}_{r}_batch{cage}",

@@ -85,11 +85,17 @@ def find_counts(rests: list[str]) -> list[Count]:
     for index, rest in enumerate(rests):
         families[tidied(_MARK.sub(GONE, rest)).casefold()].append(index)
     fields: dict[tuple[bool, bool, int], Field] = defaultdict(dict)
-    for members in families.values():
+    lined_up = [(_columns(members, rests), len(members)) for members in families.values()]
+    # Where there are a WT1 and a WT8, the animals of all groups have such numbers.
+    stems = {_numbered_stem(column) for columns, _ in lined_up for column in columns}
+    numbers_animals = any(control_score(stem) > 1 for stem in stems)
+    for columns, members in lined_up:
         seen: Counter[tuple[bool, bool]] = Counter()
-        for column in _columns(members, rests):
-            if _is_count(column, len(members)):
-                kind = _is_in_word(column), _is_constant(column, len(members))
+        for column in columns:
+            if _IN_GENE_NAME.fullmatch(stem_of(next(iter(column.values())))):
+                continue
+            if _is_count(column, members) or (numbers_animals and _numbered_stem(column)):
+                kind = _is_in_word(column), _is_constant(column, members)
                 fields[*kind, seen[kind]] |= column
                 seen[kind] += 1
     samples = len(list(filter(None, rests)))
@@ -109,6 +115,13 @@ def _columns(members: list[int], rests: list[str]) -> list[Field]:
     return sorted(columns.values(), key=lambda marks: -max(map(re.Match.start, marks.values())))
 
 
+def _numbered_stem(column: Field) -> str:
+    """The word that a varying number ends, if any."""
+    match, *others = column.values()
+    is_varied = any(other[0] != match[0] for other in others)
+    return stem_of(match) if is_varied and match[0].isdecimal() and not _has_unit(match) else ""
+
+
 def _is_constant(column: Field, members: int) -> bool:
     return len(column) == members and len({match[0] for match in column.values()}) == 1
 
@@ -124,11 +137,9 @@ def _has_unit(match: re.Match[str]) -> bool:
 
 
 def _is_count(column: Field, members: int) -> bool:
-    """Unlike doses, sexes, or Cry1 and Cry2. A name that lacks the mark is the first."""
+    """Unlike doses or sexes. A name that lacks the mark is the first."""
     values = {match[0].lower() for match in column.values()}
     numbers = _ordinals(values) | ({1} if len(column) < members else set())
-    if _IN_GENE_NAME.fullmatch(stem_of(next(iter(column.values())))):
-        return False
     if len(numbers) == 1:
         most = 1 if min(values).isalpha() else _MOST_NUMBERED_GROUPS
         return 1 <= min(numbers) <= most and not _is_in_word(column)
