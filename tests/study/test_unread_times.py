@@ -196,6 +196,10 @@ def test_a_time_that_disagrees_with_zt(time):
         times(sheet={"time": time, "ZT": HOURS})
 
 
+def test_an_ambiguous_column_that_is_not_needed_stops_nothing():
+    assert times(sheet={"time": HOURS, "timepoint": HOURS * 100}) == list(HOURS)
+
+
 def test_hours_since_the_start_beside_zt():
     assert times(sheet={"time": HOURS + 26, "ZT": HOURS}) == list(HOURS + 26)
 

@@ -83,9 +83,9 @@ def _time_column(sheet: pd.DataFrame) -> str | None:
 def _refuse_rival(sheet: pd.DataFrame, chosen: pd.Series, hours: pd.Series) -> None:
     """Beside a ZT that tells more, `time` may be the wall clock, or the length of a treatment."""
     for name, cells in sheet.items():
-        if name == chosen.name or not _surely_times(name, cells):
+        if name == chosen.name or find_column([name], *MINUTE_COLUMNS):
             continue
-        if not find_column([name], *MINUTE_COLUMNS) and _outdoes(cells, chosen, hours):
+        if _outdoes(cells, chosen, hours):
             raise InputError(
                 f"the column {chosen.name!r} has {listing(chosen.unique(), 4)}, and {name!r} has "
                 f"{listing(cells.unique(), 4)}. Name the one with the times of sampling: "
@@ -96,9 +96,10 @@ def _refuse_rival(sheet: pd.DataFrame, chosen: pd.Series, hours: pd.Series) -> N
 
 def _outdoes(rival: pd.Series, chosen: pd.Series, hours: pd.Series) -> bool:
     """Hours since the start, which only count from elsewhere, are as good as a ZT."""
+    name = str(rival.name)
     if chosen.nunique() < 4:
-        return rival.nunique() > chosen.nunique()
-    if has_scale(chosen) or not has_scale(rival):
+        return rival.nunique() > chosen.nunique() and _surely_times(name, rival)
+    if not has_scale(rival) or has_scale(chosen) or not _surely_times(name, rival):
         return False
     own = _parsed(rival)
     gaps = ((hours - own + 12) % 24 - 12).dropna()

@@ -109,9 +109,10 @@ def time_question(sheet: pd.DataFrame) -> str | None:
 
 def _is_named_as_time(name: str, cells: pd.Series) -> bool:
     """Unless it is one of survival or the like, which outlasts any course."""
+    if not _LIKE_TIME.search(name):
+        return False
     longest = pd.to_numeric(cells, errors="coerce").max()
-    is_length = ANOTHER_TIME.search(name) and longest > LONGEST_HOURS
-    return bool(_LIKE_TIME.search(name)) and not is_length
+    return not (ANOTHER_TIME.search(name) and longest > LONGEST_HOURS)
 
 
 def _may_hold_times(name: str, cells: pd.Series) -> bool:

@@ -66,7 +66,10 @@ def names_time(label: str) -> bool:
 
 def has_scale(cells: pd.Series) -> bool:
     """Whether a column of times is in ZT or CT, by its name or its cells."""
-    return spelling(cells) == "scale" or bool(whole_words("zt|ct").search(str(cells.name)))
+    if whole_words("zt|ct").search(str(cells.name)):
+        return True
+    has_letters = re.search("[A-Za-z]", "".join(map(str, cells.to_numpy())))  # or spare the parsing
+    return bool(has_letters) and spelling(cells) == "scale"
 
 
 def names_other_unit(label: str) -> bool:
