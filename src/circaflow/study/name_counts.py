@@ -24,8 +24,11 @@ class Count:
     """Marks that run 1, 2, 3 or A, B, C, and so number either replicates or groups."""
 
     field: Field
-    is_in_word: bool
     is_everywhere: bool
+
+    @property
+    def is_in_word(self) -> bool:
+        return _is_in_word(self.field)
 
     @property
     def values(self) -> set[str]:
@@ -46,7 +49,7 @@ class Count:
 
     @property
     def follows_control(self) -> bool:
-        return max(map(control_score, self.stems)) > 1
+        return _names_control(self.stems)
 
     def precedes(self, sign: str) -> bool:
         return all(sign in match.string[match.end() :] for match in self.field.values())
@@ -60,8 +63,10 @@ class Count:
             return not self.precedes(CUT) or (self.is_everywhere and not self.are_letters)
         if any(map(_has_unit, self.field.values())):
             return False
-        if self.follows_control or not self.is_everywhere:
-            return self.follows_control
+        if self.follows_control:
+            return True
+        if not self.is_everywhere:
+            return False
         is_from_one = bool({"1", "01", "a"} & self.values)
         return (is_from_one and len(self.stems) > 1) or len(self.values) > _MOST_NUMBERED_GROUPS
 
@@ -88,7 +93,7 @@ def find_counts(rests: list[str]) -> list[Count]:
     lined_up = [(_columns(members, rests), len(members)) for members in families.values()]
     # Where there are a WT1 and a WT8, the animals of all groups have such numbers.
     stems = {_numbered_stem(column) for columns, _ in lined_up for column in columns}
-    numbers_animals = any(control_score(stem) > 1 for stem in stems)
+    numbers_animals = _names_control(stems)
     for columns, members in lined_up:
         seen: Counter[tuple[bool, bool]] = Counter()
         for column in columns:
@@ -99,7 +104,7 @@ def find_counts(rests: list[str]) -> list[Count]:
                 fields[*kind, seen[kind]] |= column
                 seen[kind] += 1
     samples = len(list(filter(None, rests)))
-    counts = [Count(fields[key], key[0], len(fields[key]) == samples) for key in sorted(fields)]
+    counts = [Count(fields[key], len(fields[key]) == samples) for key in sorted(fields)]
     return sorted(counts, key=lambda count: (count.is_in_word, not count.follows_control))
 
 
@@ -113,6 +118,10 @@ def _columns(members: list[int], rests: list[str]) -> list[Field]:
             columns[*kind, seen[kind]][index] = match
             seen[kind] += 1
     return sorted(columns.values(), key=lambda marks: -max(map(re.Match.start, marks.values())))
+
+
+def _names_control(stems: Iterable[str]) -> bool:
+    return any(control_score(stem) > 1 for stem in stems)
 
 
 def _numbered_stem(column: Field) -> str:

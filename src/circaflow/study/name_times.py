@@ -14,7 +14,7 @@ from circaflow.study.times import counts_from_one
 _LONGEST_PAUSE = 2  # days further apart, such as 7 and 14, are stages to compare
 _MOST_DURATIONS = 4  # more values with a unit are a course, however short
 _JUDGED_NAMES = 200
-_NUMBERED = re.compile(rf"(?<![a-z])[{LABELS}]\d+(?![a-z\d])", re.IGNORECASE)
+_LETTER_AND_NUMBER = re.compile(rf"(?<![a-z])[{LABELS}]\d+(?![a-z\d])", re.IGNORECASE)
 _DAY = re.compile(
     r"(?:(?<![a-z])(?P<word>day|cycle)[ _.-]?"
     # A D that stands apart from the time may as well be a donor, a strain or a receptor.
@@ -43,7 +43,7 @@ def find_time_field(names: list[str]) -> TimeField | None:
     are_codes = 2 * len({_letters_among_digits(name) for name in some}) > len(some)
     for kind in KINDS:
         if kind == "bare":
-            masked = [_NUMBERED.sub(blank, name) for name in without_numbering(names)]
+            masked = [_LETTER_AND_NUMBER.sub(blank, name) for name in without_numbering(names)]
         # A number is read once, with its label or unit if it has one.
         taken = [candidate.places for candidate in candidates]
         found = [field for field in candidates_of(kind, masked) if could_be_time(field, are_codes)]

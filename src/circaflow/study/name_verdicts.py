@@ -110,8 +110,10 @@ def _has_unknown_label(field: Candidate) -> bool:
 def _may_be_ids(field: Candidate) -> bool:
     """Every other patient is 2, 4, 6 too. IDs do not come back, and only samples count from 0."""
     numbers = field.numbers
-    if numbers[0] == 0 or field.is_repeated:
-        return not field.is_repeated and field.follows(f"(?i:{NUMBERING_LABEL})")
+    if field.is_repeated:
+        return False
+    if numbers[0] == 0:
+        return field.follows(f"(?i:{NUMBERING_LABEL})")
     is_padded = any(re.match(r"0\d\d", match["number"]) for match in field.found)
     return bool(is_padded or len(field.prefixes) > 1 or numbers[0] <= 2 == numbers[1] - numbers[0])
 
